@@ -1,0 +1,34 @@
+"""Project macros. Flags live here: a consumer does not read our .bazelrc."""
+
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
+
+COPTS = [
+    "-std=c++20",
+    "-Wall",
+    "-Wextra",
+    "-Wno-missing-field-initializers",  # designated initializers leave the rest at their defaults
+    "-ffp-contract=off",  # folded constants must not depend on the host
+    "-fvisibility=hidden",
+    "-fvisibility-inlines-hidden",
+]
+
+def gcnc_library(name, copts = [], **kwargs):
+    cc_library(
+        name = name,
+        copts = COPTS + copts,
+        include_prefix = "gcnc/" + native.package_name(),
+        linkstatic = True,  # hidden symbols do not cross per-library .so files
+        **kwargs
+    )
+
+def gcnc_binary(name, copts = [], **kwargs):
+    cc_binary(name = name, copts = COPTS + copts, **kwargs)
+
+def gcnc_test(name, copts = [], deps = [], **kwargs):
+    cc_test(
+        name = name,
+        copts = COPTS + ["-O0"] + copts,  # optimising test bodies costs more time than it saves
+        linkstatic = True,
+        deps = deps + ["@com_google_googletest//:gtest_main"],
+        **kwargs
+    )

@@ -17,7 +17,8 @@ void Arena::enterChunkWithRoom(size_t bytes) {
   while (*link != nullptr && (*link)->capacity < bytes) link = &(*link)->next;
   if (*link == nullptr) {
     // Growing by a quarter keeps both the number of chunks and the unused tail small.
-    const size_t capacity = std::max({bytes, kSmallestChunk, reservedBytes_ / 4 & ~(kAlignment - 1)});
+    const size_t capacity =
+        std::max({bytes, kSmallestChunk, reservedBytes_ / 4 & ~(kAlignment - 1)});
     *link = new (::operator new(sizeof(Chunk) + capacity)) Chunk{nullptr, capacity};
     reservedBytes_ += capacity;
   }

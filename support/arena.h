@@ -23,7 +23,8 @@ class Arena {
 
   void* allocate(size_t bytes) {
     bytes = (bytes + kAlignment - 1) & ~(kAlignment - 1);
-    if (bytes > static_cast<size_t>(end_ - next_)) [[unlikely]] enterChunkWithRoom(bytes);
+    if (bytes > static_cast<size_t>(end_ - next_)) [[unlikely]]
+      enterChunkWithRoom(bytes);
     return std::exchange(next_, next_ + bytes);
   }
 

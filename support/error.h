@@ -33,7 +33,8 @@ template <typename... Args>
 }  // namespace gcnc
 
 // Guards against our own bugs, in every build mode. Bad input gets fail() and a helpful message.
-#define GCNC_CHECK(condition)                                       \
-  (__builtin_expect(static_cast<bool>(condition), 1) ? static_cast<void>(0) \
-                                                     : ::gcnc::throwFailedCheck(#condition, __FILE__, __LINE__))
+#define GCNC_CHECK(condition)                        \
+  (__builtin_expect(static_cast<bool>(condition), 1) \
+       ? static_cast<void>(0)                        \
+       : ::gcnc::throwFailedCheck(#condition, __FILE__, __LINE__))
 #define GCNC_UNREACHABLE(what) ::gcnc::throwFailedCheck(what, __FILE__, __LINE__)

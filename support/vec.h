@@ -43,7 +43,8 @@ class Vec {
   const T& back() const { return data_[size_ - 1]; }
 
   T& push_back(const T& item) {
-    if (size_ == capacity_) [[unlikely]] grow(size_t{size_} + 1);
+    if (size_ == capacity_) [[unlikely]]
+      grow(size_t{size_} + 1);
     return data_[size_++] = item;
   }
   T pop_back() { return data_[--size_]; }

@@ -1,0 +1,44 @@
+// Where a function's inputs and memory lie, as lowering the calling convention has settled it.
+#pragma once
+
+#include <cstdint>
+
+#include "gcnc/amdgcn/isa/instruction.h"
+#include "gcnc/support/vec.h"
+
+namespace gcnc::abi {
+
+enum class Ending : uint8_t {
+  EndProgram,   // s_endpgm
+  FallThrough,  // to a shader part that the driver appends
+  Return,       // s_setpc_b64 to the return address
+};
+
+struct Frame {
+  explicit Frame(Arena& arena) : prologue(arena), scratchPrologue(arena), constantData(arena) {}
+
+  Ending ending = Ending::EndProgram;
+  // Registers that hold something at entry, used or not, lie below these.
+  uint16_t inputSgprs = 0;
+  uint16_t inputVgprs = 0;
+  // The allocator hands out registers below these, and none that a Callable must preserve.
+  uint16_t sgprLimit = 0;
+  uint16_t vgprLimit = 0;
+
+  uint32_t ldsBytes = 0;
+  uint32_t stackBytes = 0;  // of stack objects, for each lane; spill slots follow
+
+  // Scratch is reached with MUBUF through this descriptor. A private pointer is the offset itself;
+  // spill slots are relative to `stackPointer`, which only a Callable has.
+  isa::Reg scratchDescriptor;
+  isa::Reg stackPointer;
+
+  // Both run first, before any input has moved, and keep every input that the function reads.
+  // The second is left out, and the descriptor's registers are free, if nothing uses scratch.
+  Vec<isa::Instruction> prologue;
+  Vec<isa::Instruction> scratchPrologue;
+
+  Vec<uint8_t> constantData;  // follows the code
+};
+
+}  // namespace gcnc::abi

@@ -1,0 +1,31 @@
+// What every target pass is given.
+#pragma once
+
+#include <cstdint>
+
+#include "gcnc/amdgcn/abi/frame.h"
+#include "gcnc/amdgcn/isa/program.h"
+#include "gcnc/amdgcn/isa/target.h"
+#include "gcnc/ir/function.h"
+
+namespace gcnc::abi {
+
+struct PassOptions {
+  bool optimizes = true;  // false at -O0
+  bool usesGreedyBanks = true;
+  bool widensUniform16BitOps = false;
+  bool verifies = false;
+  bool keepsDeadResults = false;  // when single passes run on MIR
+  uint32_t constant32HighBits = 0;
+};
+
+struct PassContext {
+  ir::Function& fn;
+  const isa::Target& target;
+  const PassOptions& options;
+  Arena& scratch;  // reset after each pass
+  Frame frame{fn.arena};
+  isa::Program program{fn.arena};
+};
+
+}  // namespace gcnc::abi

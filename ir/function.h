@@ -91,7 +91,7 @@ class Function {
   }
   // Invalidates references to ValueInfo.
   Value newValue(Type type, Inst* def = nullptr) {
-    values_.push_back({.def = def, .type = type});
+    values_.push_back({def, type, Bank::None, false, false, {}});
     return {values_.size() - 1};
   }
 

@@ -26,6 +26,7 @@ struct PassContext {
   Arena& scratch;  // reset after each pass
   Frame frame{fn.arena};
   isa::Program program{fn.arena};
+  isa::Image image{fn.arena};
 };
 
 }  // namespace gcnc::abi

@@ -1,4 +1,4 @@
-// A function as plain machine instructions, from register allocation to encoding.
+// A function as plain machine instructions, from register allocation to encoding, and as bytes.
 #pragma once
 
 #include <cstdint>
@@ -37,6 +37,28 @@ struct Program {
   uint32_t scratchBytes = 0;
   uint32_t spilledSgprs = 0;
   uint32_t spilledVgprs = 0;
+};
+
+// A literal that whoever loads or moves the code must know about. A ConstantData literal is already
+// right for the Image's layout: whoever moves the data away from the code adds the distance.
+struct Relocation {
+  uint32_t offset = 0;  // of the literal, in bytes
+  Fixup kind = Fixup::None;
+
+  bool operator==(const Relocation&) const = default;
+};
+
+// An assembled Program: its instructions, then padding, then constant data. It runs from any
+// address that is a multiple of kAlignment.
+struct Image {
+  static constexpr uint32_t kAlignment = 256;
+
+  explicit Image(Arena& arena) : words(arena), relocations(arena) {}
+
+  Vec<uint32_t> words;
+  uint32_t codeBytes = 0;           // of the instructions alone
+  uint32_t constantDataOffset = 0;  // the end of `words` if there is no data
+  Vec<Relocation> relocations;      // by rising offset
 };
 
 }  // namespace gcnc::isa

@@ -58,4 +58,7 @@ enum class AtomicOp : uint8_t {
 // Where a value lives: once for the wave, once for each lane, or as one bit for each lane.
 enum class Bank : uint8_t { None, Sgpr, Vgpr, Vcc };
 
+// What keeps more waves from running on a SIMD at once.
+enum class OccupancyLimit : uint8_t { Hardware, Vgprs, Sgprs, Lds };
+
 }  // namespace gcnc

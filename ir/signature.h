@@ -18,18 +18,44 @@ enum class Convention : uint8_t {
   Callable,  // LLVM's default convention
 };
 
+// How a scalar of under 32 bits fills its register.
+enum class Extension : uint8_t { None, Zero, Sign };
+
 // A parameter or a result.
 struct Parameter {
+  static constexpr int8_t kNextPixelInput = -1;
+
   Type type;
   Bank bank = Bank::Vgpr;      // a kernel ignores it
   int16_t firstRegister = -1;  // within the bank; -1 lets the convention choose
   std::string_view name;
+
+  bool isFloat = false;  // chips without 16-bit instructions pass an f16 as an f32
+  Extension extension = Extension::None;
+  // The SGPR that the hardware puts after a pixel shader's user SGPRs.
+  bool isPrimitiveMask = false;
+  // For a VGPR of a pixel shader, its bit in SPI_PS_INPUT_ADDR.
+  int8_t pixelInput = kNextPixelInput;
+  // If not zero, the argument is the address of this many bytes: in a kernel's argument segment, or
+  // on a Callable's stack. A call passes the address, and whoever calls makes any copy.
+  uint32_t pointeeBytes = 0;
+  uint32_t pointeeAlign = 1;  // of those bytes, or of what a kernel's LDS pointer points to
+  uint32_t offset = 0;        // of a result, should a Callable's results have to go through memory
 };
 
 struct FloatMode {
   bool keepsDenormals32 = true;
   bool keepsDenormals16And64 = true;
   bool isIeee = true;  // min and max turn a signalling NaN into a quiet one
+};
+
+// Hidden kernel arguments that cost the runtime something, and so are listed only on request.
+enum RuntimeService : uint8_t {
+  kHostcall = 1 << 0,
+  kMultigridSync = 1 << 1,
+  kHeap = 1 << 2,
+  kDefaultQueue = 1 << 3,
+  kCompletionAction = 1 << 4,
 };
 
 struct Attributes {
@@ -40,6 +66,17 @@ struct Attributes {
   uint16_t maxVgprs = 0;                    // zero: no limit but the chip's
   uint16_t maxSgprs = 0;
   uint16_t minWaves = 0;  // for each SIMD
+
+  bool isExported = true;             // false if only calls from its own module reach the function
+  bool hasUniformWorkgroups = false;  // the grid is a multiple of the workgroup size
+  uint8_t runtimeServices = 0;
+  uint32_t reservedLdsBytes = 0;  // from address zero, for the caller to lay out
+
+  // The rest is for Compute, Vertex and Pixel, where the driver owns the layout.
+  uint16_t reservedPixelInputs = 0;  // these keep their VGPRs, read or not
+  int16_t userSgprs = -1;            // -1: as far as the SGPR arguments reach
+  int16_t scratchAddressSgpr = -1;   // an argument that holds it; -1: as the OS has it
+  int16_t scratchOffsetSgpr = -1;    // -1: after all other inputs
 };
 
 }  // namespace gcnc::ir

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "gcnc/amdgcn/abi/kernel_arguments.h"
+#include "gcnc/amdgcn/abi/system_inputs.h"
 #include "gcnc/amdgcn/isa/instruction.h"
 #include "gcnc/support/vec.h"
 
@@ -14,6 +16,15 @@ enum class Ending : uint8_t {
   Return,       // s_setpc_b64 to the return address
 };
 
+// Whether a Callable must leave register `index` of the file as it found it, in every lane. The
+// SGPRs that are not striped hold the scratch descriptor, the return address and the stack
+// pointers.
+constexpr bool isPreservedVgpr(unsigned index) { return index >= 40 && index / 8 % 2 == 1; }
+constexpr bool isPreservedSgpr(unsigned index) {
+  return index < 4 || (index >= 30 && (index < 40 || index >= 96 || index / 8 % 2 == 0));
+}
+inline constexpr isa::Reg kReturnAddress = isa::Reg::sgpr(30, 2);
+
 struct Frame {
   explicit Frame(Arena& arena) : prologue(arena), scratchPrologue(arena), constantData(arena) {}
 
@@ -24,6 +35,10 @@ struct Frame {
   // The allocator hands out registers below these, and none that a Callable must preserve.
   uint16_t sgprLimit = 0;
   uint16_t vgprLimit = 0;
+
+  SystemInputs inputs;
+  KernelArguments kernelArguments;  // empty but for a kernel
+  bool usesFlatScratch = false;
 
   uint32_t ldsBytes = 0;
   uint32_t stackBytes = 0;  // of stack objects, for each lane; spill slots follow

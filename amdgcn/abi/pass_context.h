@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "gcnc/amdgcn/abi/frame.h"
+#include "gcnc/amdgcn/abi/hardware_config.h"
 #include "gcnc/amdgcn/isa/program.h"
 #include "gcnc/amdgcn/isa/target.h"
 #include "gcnc/ir/function.h"
@@ -27,6 +28,7 @@ struct PassContext {
   Frame frame{fn.arena};
   isa::Program program{fn.arena};
   isa::Image image{fn.arena};
+  HardwareConfig config{};  // the last pass fills it
 };
 
 }  // namespace gcnc::abi

@@ -125,6 +125,8 @@ class Function {
   Vec<StackObject> stackObjects;
   Stage stage = Stage::Generic;
   bool hasCanonicalCfg = false;  // whoever changes an edge clears it
+  // Return's operands are dwords in fixed registers, and a GlobalValue's aux is a byte offset.
+  bool hasLoweredConvention = false;
 
  private:
   Value intern(Op op, Type type, uint64_t bits);

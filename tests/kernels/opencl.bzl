@@ -1,0 +1,15 @@
+"""Turns OpenCL C into LLVM IR that names no chip, so that one file serves them all."""
+
+def opencl_ir(name, srcs, hdrs, **kwargs):
+    """A filegroup of one .ll file for each of `srcs`."""
+    outs = []
+    for src in srcs:
+        outs.append(src[:-len(".cl")] + ".ll")
+        native.genrule(
+            name = "%s_%s" % (name, src[:-len(".cl")].replace("/", "_")),
+            srcs = [src] + hdrs,
+            outs = outs[-1:],
+            cmd = "clang-22 -x cl -cl-std=CL1.2 -target amdgcn-amd-amdhsa -nogpulib -O2 -Werror " +
+                  "-I%s -S -emit-llvm $(location %s) -o $@" % (native.package_name(), src),
+        )
+    native.filegroup(name = name, srcs = outs, **kwargs)

@@ -52,6 +52,7 @@ struct Block {
   uint32_t regionEnd = 0;   // the index after the last block of this one's region
   uint32_t domFirst = 0;    // preorder numbers in the dominator tree
   uint32_t domEnd = 0;
+  bool hasWaitingLanes = false;  // lanes may wait here for others: see wave_path.h
 };
 
 inline bool Loop::contains(const Block& block) const {

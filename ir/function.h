@@ -26,7 +26,7 @@ struct BitFacts {
 struct ValueInfo {
   Inst* def = nullptr;
   Type type;
-  Bank bank : 2 = Bank::None;
+  Bank bank : 2;  // None at first; g++ 12 rejects an initializer here
   bool isDivergent : 1 = false;
   bool hasClass : 1 = false;  // a machine instruction names it, so MIR shows a register class
   BitFacts facts;
@@ -91,7 +91,7 @@ class Function {
   }
   // Invalidates references to ValueInfo.
   Value newValue(Type type, Inst* def = nullptr) {
-    values_.push_back({def, type, Bank::None, false, false, {}});
+    values_.push_back({.def = def, .type = type});
     return {values_.size() - 1};
   }
 

@@ -41,8 +41,9 @@ struct Operand {
     return operand;
   }
   // `reg` is the bits of an isa::Reg.
-  static constexpr Operand physical(uint16_t reg) {
+  static constexpr Operand physical(uint16_t reg, Bank bank = Bank::Sgpr) {
     Operand operand;
+    operand.bits = static_cast<uint32_t>(bank);
     operand.reg = reg;
     operand.kind = Kind::Register;
     return operand;
@@ -52,10 +53,11 @@ struct Operand {
   bool isImmediate() const { return kind == Kind::Immediate; }
   bool isRegister() const { return kind == Kind::Register; }
   Value value() const { return {bits}; }
+  Bank registerBank() const { return static_cast<Bank>(bits); }
 
   bool operator==(const Operand&) const = default;
 
-  uint32_t bits = 0;  // the value's id, or the immediate
+  uint32_t bits = 0;  // the value's id, the immediate, or the register's bank
   // The bits of an isa::Reg: the register itself, or the one that a value must be in here.
   uint16_t reg = 0;
   Kind kind = Kind::None;

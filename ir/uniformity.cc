@@ -92,8 +92,9 @@ class Analysis {
 
   bool variesByLane(const Inst& inst) const {
     switch (inst.op) {
-      case Op::Copy:  // a physical register comes with its bank
-        return inst.uses()[0].isRegister() && fn_.info(inst.def()).bank != Bank::Sgpr;
+      case Op::Copy:
+        return inst.uses()[0].isRegister() &&
+               (inst.uses()[0].registerBank() == Bank::Vgpr || fn_.typeOf(inst.def()) == s1);
       case Op::Argument:
         return fn_.attributes.convention != Convention::Kernel &&
                fn_.parameters[inst.aux].bank != Bank::Sgpr;

@@ -12,6 +12,15 @@
 
 namespace gcnc::abi {
 
+// The Inst::flags of a machine instruction. The lowest two bits are its isa::Form.
+enum MachineFlag : uint16_t {
+  kFormMask = 3,
+  kWholeWave = 1 << 2,          // runs with all lanes enabled
+  kConstantDataFixup = 1 << 3,  // see isa::Fixup::ConstantData
+  kOrdered = 1 << 4,            // a volatile or atomic access
+  kUnclobbered = 1 << 5,        // a load that may pass any store
+};
+
 constexpr ir::Op toOp(isa::Opcode opcode) {
   return static_cast<ir::Op>(ir::kGenericOpCount + static_cast<unsigned>(opcode));
 }
@@ -19,7 +28,9 @@ constexpr isa::Opcode toOpcode(ir::Op op) {
   return static_cast<isa::Opcode>(static_cast<unsigned>(op) - ir::kGenericOpCount);
 }
 
-constexpr ir::Operand physical(isa::Reg reg) { return ir::Operand::physical(reg.bits()); }
+constexpr ir::Operand physical(isa::Reg reg) {
+  return ir::Operand::physical(reg.bits(), reg.isVgpr() ? Bank::Vgpr : Bank::Sgpr);
+}
 constexpr isa::Reg regOf(ir::Operand operand) { return isa::Reg::fromBits(operand.reg); }
 
 // A use of `value` for which it must be in `reg`.

@@ -1,0 +1,150 @@
+// The instructions that stay within their block: those that move values here, the rest by kind.
+#include "gcnc/sim/interpreter/wave.h"
+
+namespace gcnc::sim {
+namespace {
+
+using ir::Op;
+
+void copyLanes(const LaneValues& to, const LaneValues& from, LaneSet lanes) {
+  for (const unsigned lane : lanes) to.copy(lane, from, lane);
+}
+
+}  // namespace
+
+void InterpreterWave::execute(const ir::Inst& inst, LaneSet lanes) {
+  const Plan& plan = calls_.back().plan;
+  switch (inst.op) {
+    case Op::Copy: return runCopy(inst, lanes);
+    case Op::Freeze:
+    case Op::Bitcast:
+    case Op::SetInactive: return copyLanes(view(inst.def()), view(inst.use(0)), lanes);
+    case Op::ReadVariable:
+      return copyLanes(view(inst.def()), plan.variable(inst.aux, cells_), lanes);
+    case Op::WriteVariable:
+      return copyLanes(plan.variable(inst.aux, cells_), view(inst.use(0)), lanes);
+    case Op::Argument: return readArgument(inst, inst.aux, lanes);
+    case Op::Merge:
+    case Op::Unmerge:
+    case Op::BuildVector: return runPieces(inst, lanes);
+    case Op::AddrSpaceCast: return runAddressSpaceCast(inst, lanes);
+    case Op::Trap: fault("a lane has reached it");
+    case Op::SetDenormals: floatMode_.keepsDenormals32 = inst.immediate(0) != 0; return;
+    case Op::Fence:
+    case Op::WaveBarrier: return;
+    case Op::Export:
+    case Op::ExportPacked:
+      for (const ir::Operand operand : inst.uses()) {
+        if (operand.isValue()) record(operand.value(), lanes);
+      }
+      return;
+    default: break;
+  }
+  if (!isGeneric(inst.op)) fault("only generic operations can be interpreted");
+  if (hasTrait(inst.op, ir::kReads | ir::kWrites)) return runMemoryOperation(inst, lanes);
+  if (inst.op == Op::FrameIndex || inst.op == Op::GlobalValue ||
+      (inst.op >= Op::WorkitemIdX && inst.op <= Op::GetReg)) {
+    if (inst.op == Op::GlobalValue && plan.fn.hasLoweredConvention)
+      fault("a constant table has no address once the convention is lowered");
+    const LaneValues result = view(inst.def());
+    for (const unsigned lane : lanes) result.set(lane, systemValue(inst, lane));
+    return;
+  }
+
+  Step step{.inst = inst,
+            .lanes = lanes,
+            .options = dispatch_.options,
+            .floatMode = floatMode_,
+            .isLegalized = plan.fn.stage >= ir::Stage::Legalized,
+            .isInexact = dispatch_.outcome.isInexact};
+  for (unsigned i = 0; i < inst.defCount; ++i) step.out[i] = view(inst.def(i));
+  for (unsigned i = 0; i < inst.useCount && i < step.in.size(); ++i) {
+    if (inst.uses()[i].isValue()) step.in[i] = view(inst.use(i));
+  }
+  if (!runIntegerOperation(step) && !runFloatOperation(step) && !runHardwareOperation(step) &&
+      !runCrossLaneOperation(step))
+    fault("the interpreter does not know this operation");
+}
+
+void InterpreterWave::runCopy(const ir::Inst& inst, LaneSet lanes) {
+  if (inst.uses()[0].isRegister()) return readArgument(inst, registersRead_++, lanes);
+  if (inst.defs()[0].isRegister()) return record(inst.use(0), lanes);
+  copyLanes(view(inst.def()), view(inst.use(0)), lanes);
+}
+
+void InterpreterWave::runPieces(const ir::Inst& inst, LaneSet lanes) {
+  const bool splits = inst.op == Op::Unmerge;
+  const LaneValues whole = view(splits ? inst.use(0) : inst.def());
+  unsigned offset = 0;
+  for (const ir::Operand operand : splits ? inst.defs() : inst.uses()) {
+    const LaneValues piece = view(operand.value());
+    for (const unsigned lane : lanes) {
+      if (splits) {
+        piece.copyField(lane, 0, whole, lane, offset, piece.bits);
+      } else {
+        whole.copyField(lane, offset, piece, lane, 0, piece.bits);
+      }
+    }
+    offset += piece.bits;
+  }
+}
+
+void InterpreterWave::readArgument(const ir::Inst& inst, size_t index, LaneSet lanes) {
+  const LaneValues to = view(inst.def());
+  if (calls_.size() > 1) {
+    Call& caller = calls_[calls_.size() - 2];
+    return copyLanes(to, view(caller, currentInst(caller).use(index)), lanes);
+  }
+  for (const unsigned lane : lanes) {
+    const std::vector<Bits>& arguments = arguments_[arguments_.size() > 1 ? lane : 0];
+    if (index >= arguments.size()) fault("too few arguments were given");
+    const auto wordOf = [](const std::vector<uint64_t>& words, unsigned i) {
+      return i < words.size() ? words[i] : 0;
+    };
+    for (unsigned i = 0; i < to.words(); ++i) {
+      to.setField(lane, 64 * i, std::min(to.bits - 64 * i, 64U),
+                  {wordOf(arguments[index].words, i), wordOf(arguments[index].undefined, i)});
+    }
+  }
+}
+
+void InterpreterWave::record(ir::Value value, LaneSet lanes) {
+  const LaneValues values = view(value);
+  for (const unsigned lane : lanes) {
+    Bits& bits = results[lane].emplace_back();
+    for (const Cell cell : std::span(values.of(lane), values.words())) {
+      bits.words.push_back(cell.bits);
+      bits.undefined.push_back(cell.undefined);
+    }
+  }
+}
+
+Cell InterpreterWave::systemValue(const ir::Inst& inst, unsigned lane) const {
+  const uint32_t workitem = firstWorkitem_ + lane;
+  const auto [width, height, depth] = dispatch_.workgroupSize;
+  switch (inst.op) {
+    case Op::FrameIndex: return {calls_.back().stackAddresses[inst.aux]};
+    case Op::GlobalValue: return {dispatch_.globalAddresses[inst.aux]};
+    case Op::WorkitemIdX: return {workitem % width};
+    case Op::WorkitemIdY: return {workitem / width % height};
+    case Op::WorkitemIdZ: return {workitem / width / height};
+    case Op::WorkgroupIdX: return {dispatch_.workgroupId[0]};
+    case Op::WorkgroupIdY: return {dispatch_.workgroupId[1]};
+    case Op::WorkgroupIdZ: return {dispatch_.workgroupId[2]};
+    case Op::DispatchPtr: return {dispatch_.launch.dispatchPtr};
+    case Op::QueuePtr: return {dispatch_.launch.queuePtr};
+    case Op::KernargPtr: return {dispatch_.launch.kernargPtr};
+    case Op::ImplicitArgPtr: return {dispatch_.launch.implicitArgPtr};
+    case Op::GroupStaticSize: return {dispatch_.staticLdsBytes};
+    case Op::WaveSize: return {dispatch_.options.waveSize};
+    case Op::IsShared:
+    case Op::IsPrivate: {
+      const Cell high = view(inst.use(0)).field(lane, 32, 32);
+      return {high.bits == (inst.op == Op::IsShared ? kSharedAperture : kPrivateAperture),
+              high.undefined != 0};
+    }
+    default: return kJunk;  // DispatchId and GetReg
+  }
+}
+
+}  // namespace gcnc::sim

@@ -35,14 +35,21 @@ constexpr unsigned constantWidth(OperandKind kind, const Target& target) {
   return dwordsOf(kind, target.maskDwords()) >= 2 ? 64 : 32;
 }
 
+constexpr int64_t inlineInteger(Reg constant) {
+  const int64_t step = constant.code() - kFirstInlineCode;
+  return step <= 64 ? step : 64 - step;
+}
+
+// A 16-bit integer would see half of an f32, and gfx6 and 7 have no f16 constants.
+constexpr bool takesFloatConstants(OperandKind kind, const Target& target) {
+  return kind != OperandKind::B16 && (kind != OperandKind::F16 || target.gen >= Gen::Gfx8);
+}
+
 // What an operand of this kind reads from an inline constant, zero-extended. A 16-bit integer
 // operation sees the 32-bit floats, and no packed operation sees a constant in both halves.
 constexpr uint64_t inlineValue(Reg constant, OperandKind kind, const Target& target) {
   const unsigned width = constantWidth(kind, target);
-  if (constant.code() < kFirstFloatCode) {
-    const int64_t step = constant.code() - kFirstInlineCode;
-    return static_cast<uint64_t>(step <= 64 ? step : 64 - step) & lowBits(width);
-  }
+  if (constant.code() < kFirstFloatCode) return inlineInteger(constant) & lowBits(width);
   const InlineFloat& value = kInlineFloats[constant.code() - kFirstFloatCode];
   if (kind == OperandKind::F16 || kind == OperandKind::V2F16) return value.f16;
   return width == 64 ? value.f64 : value.f32 & lowBits(width);
@@ -54,8 +61,7 @@ constexpr std::optional<Reg> inlineConstant(uint64_t bits, OperandKind kind, con
   const unsigned dwords = width == 64 ? 2 : 1;
   const int64_t integer = signExtend(bits, width);
   if (integer >= -16 && integer <= 64) return Reg::integer(static_cast<int>(integer), dwords);
-  // gfx6 and 7 have no 16-bit floats among their constants.
-  if (kind == OperandKind::B16 || (width == 16 && target.gen < Gen::Gfx8)) return std::nullopt;
+  if (!takesFloatConstants(kind, target)) return std::nullopt;
   const bool isHalf = kind == OperandKind::F16 || kind == OperandKind::V2F16;
   const unsigned end = kInverseTwoPiCode + (target.gen >= Gen::Gfx8 ? 1 : 0);
   bits &= lowBits(width);

@@ -97,9 +97,9 @@ enum OpcodeFlag : uint64_t {
   kMix = 1ULL << 21,  // op_sel_hi makes a source f16 instead of f32, and neg_hi is abs
   kInterpolates = 1ULL << 22,
 
-  kSignExtends = 1ULL << 23,
-  kD16 = 1ULL << 24,      // loads into the low half of a register and keeps the other
-  kD16High = 1ULL << 25,  // loads into, or stores from, the high half
+  kSignExtends = 1ULL << 23,  // what it loads, or its 16-bit constant
+  kD16 = 1ULL << 24,          // loads into the low half of a register and keeps the other
+  kD16High = 1ULL << 25,      // loads into, or stores from, the high half
   kTwoOffsets = 1ULL << 26,
   kStride64 = 1ULL << 27,
   kFormatted = 1ULL << 28,
@@ -113,6 +113,8 @@ enum OpcodeFlag : uint64_t {
   kImageLod = 1ULL << 34,  // a mip level, a level of detail or its clamp
   kGather = 1ULL << 35,
   kNeedsQuads = 1ULL << 36,
+
+  kTakesConstant = 1ULL << 37,  // of SOPP, other than a branch
 };
 
 // An opcode's format and number on one generation.

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <iterator>
 #include <span>
 #include <utility>
 
@@ -113,7 +112,7 @@ class Printer {
  private:
   template <typename... Args>
   void write(fmt::format_string<Args...> format, Args&&... args) {
-    fmt::format_to(std::back_inserter(out_), format, std::forward<Args>(args)...);
+    out_ += fmt::format(format, std::forward<Args>(args)...);
   }
   void operand(std::string_view text) { out_.append(std::exchange(separator_, ", ")).append(text); }
   void operand(Reg reg) { operand(toString(reg, target_.gen)); }

@@ -1,0 +1,228 @@
+#include "gcnc/opt/simplify.h"
+
+#include <utility>
+
+#include "gcnc/opt/facts.h"
+#include "gcnc/opt/known_memory.h"
+#include "gcnc/opt/rewriter.h"
+#include "gcnc/opt/rules.h"
+#include "gcnc/support/error.h"
+
+namespace gcnc::opt {
+namespace {
+
+using namespace ir;
+
+struct Census {
+  Census(const Function& fn, Arena& scratch) : useCounts(scratch.array<uint32_t>(fn.valueCount())) {
+    for (const Block* block : fn.blocks) {
+      insts += block->insts.size();
+      for (const Inst* inst : block->insts) {
+        hasFreeze |= inst->op == Op::Freeze;
+        for (const Operand& use : inst->uses()) {
+          if (use.isValue()) ++useCounts[use.bits];
+        }
+      }
+    }
+  }
+
+  std::span<uint32_t> useCounts;
+  uint32_t insts = 0;
+  bool hasFreeze = false;
+};
+
+// A frozen value must obey its facts even where a promise is broken, so whatever it is computed
+// from loses its promises. After that the Freeze is a plain copy.
+void dropPromisesBehindFreezes(Function& fn, Arena& scratch) {
+  const std::span<bool> isSeen = scratch.array<bool>(fn.valueCount());
+  Vec<Inst*> pending(scratch);
+  for (Block* block : fn.blocks) {
+    for (Inst* inst : block->insts) {
+      if (inst->op == Op::Freeze) pending.push_back(inst);
+    }
+  }
+  while (!pending.empty()) {
+    Inst& inst = *pending.pop_back();
+    if (inst.useCount == 0 || !(isPure(inst) || inst.op == Op::Phi)) continue;
+    inst.flags &= ~(kNoUnsignedWrap | kNoSignedWrap | kExact | kDisjoint);
+    fn.info(inst.def()).facts = {};
+    for (const Operand& use : inst.uses()) {
+      if (use.isValue() && !std::exchange(isSeen[use.bits], true))
+        pending.push_back(&fn.defOf(use.value()));
+    }
+  }
+}
+
+class Simplifier {
+ public:
+  Simplifier(Function& fn, Arena& scratch, const Census& census)
+      : fn_(fn),
+        rewriter_(fn, scratch, census.insts * 3 / 4, census.useCounts),
+        memory_(fn, scratch, census.insts / 8),
+        useCounts_(census.useCounts),
+        replacements_(scratch.array<Value>(fn.valueCount())),
+        old_(scratch) {}
+
+  void run() {
+    for (Block* block : fn_.blocks) {
+      old_.assign(block->insts);
+      block->insts.clear();
+      rewriter_.enter(*block);
+      memory_.enter(*block);
+      for (Inst* inst : old_) visit(*inst);
+      if (block->loop == nullptr || block->loop->latch != block) continue;
+      for (Inst* phi : block->loop->header->phis()) update(phi->uses()[1]);
+    }
+  }
+
+ private:
+  void update(Operand& use) const {
+    if (use.isValue() && use.bits < replacements_.size() && replacements_[use.bits])
+      use.bits = replacements_[use.bits].id;
+  }
+
+  void replace(Value old, Value value) {
+    if (value == old) return;
+    replacements_[old.id] = value;
+    if (value.id < useCounts_.size()) useCounts_[value.id] += useCounts_[old.id];
+  }
+
+  void visit(Inst& inst) {
+    for (Operand& use : inst.uses()) update(use);
+    rewriter_.setOrigin(inst.origin);
+    if (isPure(inst)) return visitPure(inst);
+    switch (inst.op) {
+      case Op::Phi: return visitPhi(inst);
+      case Op::Load:
+      case Op::ZExtLoad:
+      case Op::SExtLoad: return visitLoad(inst);
+      case Op::Copy:
+        if (!inst.defs()[0].isValue() || !inst.uses()[0].isValue()) break;
+        return replace(inst.def(), inst.use(0));
+      case Op::Store:
+        if (const unsigned bytes = inst.access().narrowBytes)
+          inst.uses()[0] = forLowBits(rewriter_, inst.use(0), 8 * bytes);
+        break;
+      default: break;
+    }
+    if (!isGeneric(inst.op) || hasTrait(inst.op, kWrites)) memory_.write(inst);
+    rewriter_.append(inst);
+  }
+
+  void visitPure(Inst& inst) {
+    if (inst.defCount != 1 || inst.op == Op::Unmerge) return visitSeveralResults(inst);
+    const Value result = inst.def();
+    if (useCounts_[result.id] == 0) return;
+    const Type type = fn_.typeOf(result);
+    replace(result, inst.op == Op::Freeze ? frozen(inst, type) : rewriter_.place(inst, type));
+  }
+
+  // Each use of an undefined value could read something else.
+  Value frozen(Inst& freeze, Type type) {
+    if (!fn_.isUndef(freeze.use(0))) return freeze.use(0);
+    if (type.bits() <= 64) return fn_.constant(type, 0);
+    rewriter_.append(freeze);
+    return freeze.def();
+  }
+
+  void visitSeveralResults(Inst& inst) {
+    if (inst.op == Op::Unmerge && findPieces(inst)) return;
+    const Inst& kept = rewriter_.share(inst, fn_.typeOf(inst.def()));
+    for (unsigned n = 0; n < inst.defCount; ++n) {
+      if (replacements_[inst.def(n).id]) continue;
+      BitFacts& facts = fn_.info(kept.def(n)).facts;
+      facts = either(facts, fn_.info(inst.def(n)).facts);
+      replace(inst.def(n), kept.def(n));
+    }
+  }
+
+  // Returns whether every piece that is used was found elsewhere.
+  bool findPieces(const Inst& unmerge) {
+    const Value whole = unmerge.use(0);
+    const unsigned width = rewriter_.widthOf(whole);
+    bool foundAll = true;
+    unsigned offset = 0;
+    for (const Operand& def : unmerge.defs()) {
+      const Type type = fn_.typeOf(def.value());
+      if (useCounts_[def.bits] != 0) {
+        const Value piece = pieceOf(rewriter_, whole, offset, type);
+        if (piece) replace(def.value(), piece);
+        foundAll &= static_cast<bool>(piece);
+      }
+      if (width <= 64 && rewriter_.isNumber(type)) {
+        BitFacts& facts = fn_.info(def.value()).facts;
+        facts = both(facts, factsOfPiece(rewriter_.factsOf(whole), width, offset, type.bits()));
+      }
+      offset += type.bits();
+    }
+    return foundAll;
+  }
+
+  void visitLoad(Inst& load) {
+    const MemoryAccess access = load.access();
+    const Type type = fn_.typeOf(load.def());
+    if (!access.isPlain()) {
+      memory_.write(load);
+      return rewriter_.append(load);
+    }
+    if (useCounts_[load.def().id] == 0) return;
+    if (const Value known = memory_.read(load))
+      return replace(load.def(), rewriter_.reinterpret(known, type));
+    if (load.op != Op::Load && rewriter_.isNumber(type)) {
+      BitFacts& facts = fn_.info(load.def()).facts;
+      facts = both(facts, deduceFacts(fn_, load, type.bits()));
+    }
+    if (access.isUnclobbered && access.isSpeculatable) return rewriter_.hoist(load);
+    rewriter_.append(load);
+  }
+
+  // The one value that reaches the phi, if there is only one and it can stand in its place.
+  Value soleOperand(const Inst& phi) const {
+    Value sole;
+    bool hasUndef = false;
+    for (const Operand& use : phi.uses()) {
+      const Value value = use.value();
+      if (value == phi.def() || value == sole) continue;
+      if (fn_.isUndef(value)) {
+        hasUndef = true;
+      } else if (std::exchange(sole, value)) {
+        return {};
+      }
+    }
+    if (!sole) return fn_.undef(fn_.typeOf(phi.def()));
+    const Block* home = fn_.defOf(sole).block;
+    return !hasUndef || (home != phi.block && isAvailable(home, *phi.block)) ? sole : Value{};
+  }
+
+  void visitPhi(Inst& phi) {
+    if (useCounts_[phi.def().id] == 0) return;
+    if (const Value sole = soleOperand(phi)) return replace(phi.def(), sole);
+    rewriter_.append(phi);
+    if (!rewriter_.isNumber(fn_.typeOf(phi.def()))) return;
+    BitFacts facts = rewriter_.factsOf(phi.use(0));
+    if (phi.block->isLoopHeader()) {
+      facts = deduceLoopFacts(fn_, phi);
+    } else {
+      for (const Operand& use : phi.uses()) facts = either(facts, rewriter_.factsOf(use.value()));
+    }
+    fn_.info(phi.def()).facts = both(facts, rewriter_.factsOf(phi.def()));
+  }
+
+  Function& fn_;
+  Rewriter rewriter_;
+  KnownMemory memory_;
+  std::span<uint32_t> useCounts_;
+  std::span<Value> replacements_;
+  Vec<Inst*> old_;
+};
+
+}  // namespace
+
+void simplify(Function& fn, Arena& scratch) {
+  GCNC_CHECK(fn.hasCanonicalCfg && fn.stage <= Stage::Legalized);
+  const Census census(fn, scratch);
+  if (census.hasFreeze) dropPromisesBehindFreezes(fn, scratch);
+  Simplifier(fn, scratch, census).run();
+}
+
+}  // namespace gcnc::opt

@@ -5,7 +5,7 @@
 // printing them with a label for each block gives the same bytes. Short branches still name their
 // target blocks. Long branches are spelled out, which may add blocks and raise `sgprCount`. The
 // literal of a ConstantData fixup is its final value, and stays a literal however small it is.
-// Costs: one walk, and a few more over the branches alone if one of them does not fit.
+// Costs: one walk, and a few more if a branch cannot be encoded as it is.
 #pragma once
 
 #include <cstdint>

@@ -54,6 +54,12 @@ struct Waitcnt {
   unsigned lgkm = kNoWait;
 };
 
+// s_waitcnt_depctr waits for the fields that are zero, so that values combine with "and".
+struct DepCtr {
+  static constexpr int32_t kScalarResults = 0xfffe;
+  static constexpr int32_t kVectorMemorySources = 0xffe3;
+};
+
 // s_getreg_b32 and s_setreg_b32: a range of bits in a hardware register.
 struct HwReg {
   enum Id : unsigned {

@@ -58,6 +58,17 @@ enum RuntimeService : uint8_t {
   kCompletionAction = 1 << 4,
 };
 
+// Inputs that a kernel gets whether it reads them or not, where no descriptor tells the runtime.
+enum ReservedInput : uint8_t {
+  kReservesDispatchPtr = 1 << 0,
+  kReservesQueuePtr = 1 << 1,
+  kReservesKernargPtr = 1 << 2,
+  kReservesDispatchId = 1 << 3,
+  kReservesFlatScratchInit = 1 << 4,
+  kReservesWorkgroupIdY = 1 << 5,
+  kReservesWorkgroupIdZ = 1 << 6,
+};
+
 struct Attributes {
   Convention convention = Convention::Kernel;
   FloatMode floatMode;
@@ -70,7 +81,9 @@ struct Attributes {
   bool isExported = true;             // false if only calls from its own module reach the function
   bool hasUniformWorkgroups = false;  // the grid is a multiple of the workgroup size
   uint8_t runtimeServices = 0;
-  uint32_t reservedLdsBytes = 0;  // from address zero, for the caller to lay out
+  uint8_t reservedInputs = 0;
+  uint32_t constant32HighBits = 0;  // if not zero, it replaces the option
+  uint32_t reservedLdsBytes = 0;    // from address zero, for the caller to lay out
 
   // The rest is for Compute, Vertex and Pixel, where the driver owns the layout.
   uint16_t reservedPixelInputs = 0;  // these keep their VGPRs, read or not

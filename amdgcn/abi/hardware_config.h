@@ -29,6 +29,12 @@ struct HardwareConfig {
   OccupancyLimit limit = OccupancyLimit::Hardware;
 };
 
+// The lanes that must run at once.
+unsigned workgroupSizeOf(const ir::Attributes& attributes, const isa::Target& target);
+
+// Refuses more scratch memory for each lane than a wave can have.
+void checkScratchBytes(const ir::Function& fn, uint64_t bytes, const isa::Target& target);
+
 // `program` has been assembled. Refuses a function that needs more than the chip has.
 HardwareConfig configureHardware(const ir::Function& fn, const Frame& frame,
                                  const isa::Program& program, const isa::Target& target);

@@ -11,7 +11,11 @@
 
 namespace gcnc::abi {
 
+// The OS of LLVM's triple, which decides where inputs lie.
+enum class Os : uint8_t { None, Amdhsa, Mesa3d, Amdpal };
+
 struct PassOptions {
+  Os os = Os::None;
   bool optimizes = true;  // false at -O0
   bool usesGreedyBanks = true;
   bool widensUniform16BitOps = false;

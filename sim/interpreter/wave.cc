@@ -165,7 +165,9 @@ void InterpreterWave::runWholeWave(const ir::Inst& inst, LaneSet lanes) {
   isNeeded[inst.use(0).id] = true;
   for (uint32_t i = call.position - 1; i-- > 0;) {
     const ir::Inst& earlier = *inst.block->insts[i];
-    const auto isNeededValue = [&](ir::Operand result) { return isNeeded[result.bits]; };
+    const auto isNeededValue = [&](ir::Operand result) {
+      return result.isValue() && isNeeded[result.bits];
+    };
     if (std::ranges::none_of(earlier.defs(), isNeededValue) || earlier.op == Op::WholeWave ||
         earlier.useCount == 0 || (earlier.op == Op::Copy && earlier.uses()[0].isRegister()) ||
         hasTrait(earlier.op, ir::kReads | ir::kWrites | ir::kPinned))

@@ -1,0 +1,88 @@
+// The four dwords that describe a buffer, and the range check that they ask for.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "gcnc/amdgcn/abi/registers.h"
+#include "gcnc/amdgcn/isa/target.h"
+
+namespace gcnc::sim {
+
+class BufferDescriptor {
+ public:
+  BufferDescriptor(const uint32_t* words, isa::Gen gen)
+      : words_{words[0], words[1], words[2], words[3]}, gen_(gen) {}
+
+  // As an HSA runtime makes it.
+  static std::array<uint32_t, 4> forScratch(uint64_t address, const isa::Target& target) {
+    uint32_t flags = kIndexStride.put(target.waveSize == 64 ? 3 : 2) | kAddsLane.put(1);
+    if (target.gen < isa::Gen::Gfx9) flags |= kElementSize.put(1);
+    if (target.gen >= isa::Gen::Gfx10) flags |= kRangeCheck.put(kCheckNotEmpty);
+    return {static_cast<uint32_t>(address), swizzledHighWord(address), UINT32_MAX, flags};
+  }
+  static uint32_t swizzledHighWord(uint64_t address) {
+    return static_cast<uint32_t>(address >> 32) | kSwizzles.put(1);
+  }
+
+  uint64_t base() const { return words_[0] | uint64_t{kBaseHigh.get(words_[1])} << 32; }
+  uint32_t stride() const { return kStride.get(words_[1]); }
+  bool swizzles() const { return kSwizzles.get(words_[1]) != 0; }
+  uint32_t records() const { return words_[2]; }
+  bool addsLane() const { return kAddsLane.get(words_[3]) != 0; }
+  uint32_t elementBytes() const {
+    return gen_ < isa::Gen::Gfx9 ? 2U << kElementSize.get(words_[3]) : 4;
+  }
+  // A descriptor without a format is unbound: it reads zeros and drops writes.
+  bool isBound() const {
+    return addsLane() || (gen_ >= isa::Gen::Gfx10 ? kFormat : kDataFormat).get(words_[3]) != 0;
+  }
+
+  uint64_t offsetOf(uint32_t index, uint32_t offset) const {
+    if (!swizzles()) return uint64_t{index} * stride() + offset;
+    const uint32_t element = elementBytes();
+    const uint32_t together = 8U << kIndexStride.get(words_[3]);
+    return (index / together * stride() + offset / element * element) * together +
+           index % together * element + offset % element;
+  }
+
+  // `end` is the offset within the record just past the bytes in question.
+  bool contains(uint32_t index, uint64_t end, uint32_t scalarOffset, bool isIndexed) const {
+    // Before gfx8 the check does not see the scalar offset.
+    const bool bytesFit = end + (gen_ >= isa::Gen::Gfx8 ? scalarOffset : 0) <= records();
+    const bool indexFits = index < records();
+    if (gen_ >= isa::Gen::Gfx10) {
+      switch (kRangeCheck.get(words_[3])) {
+        case kCheckIndexAndOffset: return indexFits && end <= stride();
+        case kCheckIndex: return indexFits;
+        case kCheckNotEmpty: return records() != 0;
+        default: return swizzles() && stride() != 0 ? indexFits && end <= stride() : bytesFit;
+      }
+    }
+    if (stride() == 0 || (gen_ == isa::Gen::Gfx9 && !isIndexed)) return bytesFit;
+    if (gen_ == isa::Gen::Gfx8 && !swizzles()) {
+      return uint64_t{index} * stride() + end + scalarOffset <= records();
+    }
+    return indexFits;
+  }
+
+ private:
+  enum RangeCheck : uint32_t { kCheckIndexAndOffset, kCheckIndex, kCheckNotEmpty, kCheckBytes };
+
+  // Of the second dword.
+  static constexpr abi::RegisterField kBaseHigh{0, 16};
+  static constexpr abi::RegisterField kStride{16, 14};
+  static constexpr abi::RegisterField kSwizzles{31};
+  // Of the fourth.
+  static constexpr abi::RegisterField kFormat{12, 7};      // from gfx10
+  static constexpr abi::RegisterField kDataFormat{15, 4};  // before gfx10
+  static constexpr abi::RegisterField kElementSize{19, 2};
+  static constexpr abi::RegisterField kIndexStride{21, 2};
+  static constexpr abi::RegisterField kAddsLane{23};
+  static constexpr abi::RegisterField kRangeCheck{28, 2};
+
+  std::array<uint32_t, 4> words_;
+  isa::Gen gen_;
+};
+
+}  // namespace gcnc::sim

@@ -1,0 +1,72 @@
+// The pass table: the whole compiler, in order.
+#include <algorithm>
+#include <string>
+
+#include "gcnc/amdgcn/abi/convention.h"
+#include "gcnc/amdgcn/assemble/assemble.h"
+#include "gcnc/amdgcn/sync/hazards.h"
+#include "gcnc/amdgcn/sync/waits.h"
+#include "gcnc/api/pipeline.h"
+#include "gcnc/ir/canonical_cfg.h"
+#include "gcnc/opt/dead_code.h"
+#include "gcnc/opt/inline.h"
+#include "gcnc/opt/simplify.h"
+#include "gcnc/opt/variables.h"
+#include "gcnc/regbank/regbank.h"
+#include "gcnc/support/error.h"
+
+namespace gcnc::api {
+namespace {
+
+using abi::PassContext;
+using enum ir::Stage;
+
+template <void (*kPass)(ir::Function&, Arena&)>
+void onFunction(PassContext& ctx) {
+  kPass(ctx.fn, ctx.scratch);
+}
+
+void canonicalizeCfg(PassContext& ctx) {
+  if (!ctx.fn.hasCanonicalCfg) ir::canonicalizeCfg(ctx.fn, ctx.scratch);
+}
+void insertWaits(PassContext& ctx) {
+  sync::insertWaits(ctx.program, ctx.target, ctx.frame.ending == abi::Ending::Return, ctx.scratch);
+}
+void cureHazards(PassContext& ctx) { sync::cureHazards(ctx.program, ctx.target, ctx.scratch); }
+void assemble(PassContext& ctx) {
+  assemble::assemble(ctx.program, ctx.frame.constantData, ctx.target, ctx.image, ctx.scratch);
+  ctx.config = abi::configureHardware(ctx.fn, ctx.frame, ctx.program, ctx.target);
+}
+
+constexpr uint8_t kCfg = kNeedsCanonicalCfg;
+constexpr uint8_t kMachine = kNeedsFrame | kLeavesProgram;
+
+// clang-format off
+constexpr Pass kPasses[] = {
+    {"inline",             Generic,       0,                     onFunction<opt::inlineCalls>},
+    {"canonical-cfg",      Generic,       0,                     canonicalizeCfg},
+    {"promote-variables",  Generic,       kCfg,                  onFunction<opt::promoteVariables>},
+    {"simplify",           Generic,       kCfg | kOnlyOptimizes, onFunction<opt::simplify>},
+    {"lower-convention",   Generic,       kCfg,                  abi::lowerConvention},
+    {"simplify-legal",     Legalized,     kCfg | kOnlyOptimizes, onFunction<opt::simplify>},
+    {"dead-code",          Legalized,     0,                     onFunction<opt::removeDeadCode>},
+    {"regbankselect",      Legalized,     kCfg,                  regbank::assignBanks},
+    {"insert-waits",       Selected,      kMachine,              insertWaits},
+    {"cure-hazards",       Selected,      kMachine,              cureHazards},
+    {"assemble",           Selected,      kMachine,              assemble},
+};
+// clang-format on
+
+}  // namespace
+
+std::span<const Pass> passes() { return kPasses; }
+
+const Pass& passNamed(std::string_view name) {
+  const Pass* pass = std::ranges::find(kPasses, name, &Pass::name);
+  if (pass != std::end(kPasses)) return *pass;
+  std::string names;
+  for (const Pass& known : kPasses) names.append(names.empty() ? "" : ", ").append(known.name);
+  fail(ErrorKind::InvalidInput, "there is no pass '{}'; use one of {}", name, names);
+}
+
+}  // namespace gcnc::api

@@ -123,12 +123,20 @@ class Lowering {
           if (inst->uses()[i].isValue() && isArgument[inst->use(i).id])
             noteUse(fn_.defOf(inst->use(i)).aux, inst->op == Op::Phi ? block->preds[i] : block);
         }
+        if (inst->op == Op::Copy && inst->uses()[0].isRegister()) noteInput(regOf(inst->uses()[0]));
         if (!isLowered(*inst)) continue;
         blocks_[block->index].changes = true;
         if (inst->op == Op::Argument) isArgument[inst->def().id] = true;
         note(*inst);
       }
     }
+  }
+
+  // MIR text may read a register that no parameter declares.
+  void noteInput(Reg reg) {
+    const unsigned end = reg.code() % isa::kFirstVgprCode + reg.dwords();
+    uint16_t& inputs = reg.isVgpr() ? frame_.inputVgprs : frame_.inputSgprs;
+    if (reg.isVgpr() || reg.isSgpr()) inputs = std::max<unsigned>(inputs, end);
   }
 
   void noteUse(uint32_t argument, ir::Block* block) {

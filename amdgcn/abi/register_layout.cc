@@ -48,8 +48,8 @@ class Planner {
       fn_.attributes.convention == Convention::Callable ? placeCallableInputs()
                                                         : placeShaderInputs();
     }
-    ctx_.frame.inputSgprs = sgprs_.end;
-    ctx_.frame.inputVgprs = vgprs_.end;
+    ctx_.frame.inputSgprs = std::max<unsigned>(ctx_.frame.inputSgprs, sgprs_.end);
+    ctx_.frame.inputVgprs = std::max<unsigned>(ctx_.frame.inputVgprs, vgprs_.end);
     return std::move(layout_);
   }
 

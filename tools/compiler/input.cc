@@ -1,0 +1,107 @@
+#include "gcnc/tools/compiler/input.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/TargetParser/Triple.h>
+
+#include <algorithm>
+
+#include "gcnc/frontend/mir/parser.h"
+#include "gcnc/support/error.h"
+
+namespace gcnc::tools {
+namespace {
+
+constexpr std::string_view kFeatures[] = {"wavefrontsize32", "wavefrontsize64", "cumode", "xnack"};
+
+// MIR is YAML, whose comments and document marks mean nothing in LLVM IR.
+bool looksLikeMir(llvm::StringRef text) {
+  text.consume_front("\xEF\xBB\xBF");
+  text = text.ltrim();
+  return text.starts_with("#") || text.starts_with("---") || text.starts_with("name:");
+}
+
+abi::Os osOf(const llvm::Triple& triple) {
+  if (triple.getArch() != llvm::Triple::amdgcn) {
+    fail(ErrorKind::Unsupported,
+         "the triple '{}' is not for AMD GCN; use -mtriple=amdgcn-amd-amdhsa", triple.str());
+  }
+  switch (triple.getOS()) {
+    case llvm::Triple::AMDHSA: return abi::Os::Amdhsa;
+    case llvm::Triple::Mesa3D: return abi::Os::Mesa3d;
+    case llvm::Triple::AMDPAL: return abi::Os::Amdpal;
+    default: return abi::Os::None;
+  }
+}
+
+// A chip keeps its own setting where it has no choice, unless the command line insists.
+void applyFeature(llvm::StringRef feature, bool isFromCommandLine, isa::Target& target) {
+  const bool isOn = !feature.consume_front("-");
+  feature.consume_front("+");
+  if (feature == "xnack" && target.has(isa::Feature::Xnack)) {
+    target.xnack = isOn ? isa::Xnack::On : isa::Xnack::Off;
+  } else if (feature == "cumode" && target.gen >= isa::Gen::Gfx10) {
+    target.wgpMode = !isOn;
+  } else if (isOn && feature == "wavefrontsize64") {
+    target.waveSize = 64;
+  } else if (feature == "wavefrontsize32" && target.has(isa::Feature::Wave32)) {
+    target.waveSize = isOn ? 32 : 64;
+  } else if (feature == "wavefrontsize32" && isOn && isFromCommandLine) {
+    fail(ErrorKind::Unsupported, "{} has no wave32; it starts at gfx1010", target.chip->name);
+  }
+}
+
+}  // namespace
+
+Input::Input(const std::string& path, const InputFlags& flags) {
+  const auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!buffer)
+    fail(ErrorKind::InvalidInput, "cannot read the file: {}", buffer.getError().message());
+  const llvm::StringRef bytes = (*buffer)->getBuffer();
+  if (bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03"))
+    fail(ErrorKind::Unsupported, "SPIR-V is not supported; give LLVM IR, bitcode or MIR");
+  if (!flags.arch.empty() && flags.arch != "amdgcn")
+    fail(ErrorKind::Unsupported, "unsupported architecture '{}'; use -march=amdgcn", flags.arch);
+
+  std::string tripleName = flags.triple;
+  std::string cpu = flags.cpu;
+  std::string features;
+  const bool isNamedLlvm = path.ends_with(".ll") || path.ends_with(".bc");
+  if (flags.language == Language::Mir ||
+      (flags.language == Language::Detect &&
+       (path.ends_with(".mir") || (!isNamedLlvm && looksLikeMir(bytes))))) {
+    text_ = bytes;
+  } else {
+    source_ = std::make_unique<llvm_ir::Source>(bytes, flags.triple);
+    tripleName = source_->triple();
+    if (cpu.empty()) cpu = source_->cpu();
+    features = source_->features();
+  }
+
+  llvm::Triple triple(llvm::Triple::normalize(tripleName));
+  if (tripleName.empty() || !flags.arch.empty()) triple.setArch(llvm::Triple::amdgcn);
+  os_ = osOf(triple);
+  if (!cpu.empty() && cpu != "generic") target_ = isa::Target(isa::chipNamed(cpu));
+  for (const llvm::StringRef feature : llvm::split(features, ','))
+    applyFeature(feature, false, target_);
+  for (const std::string& feature : flags.attributes) applyFeature(feature, true, target_);
+}
+
+ir::Module& Input::translate(api::Workspace& workspace) const {
+  ir::Module& module = workspace.newModule();
+  if (isMir()) {
+    mir::parse(text_, module, workspace.scratch());
+  } else {
+    llvm_ir::translate(source_->module(), module, workspace.scratch());
+  }
+  return module;
+}
+
+bool isKnownFeature(std::string_view name) { return std::ranges::count(kFeatures, name) != 0; }
+
+void printError(const std::string& path, const CompileError& error) {
+  fmt::print(stderr, "{}{}: error: {}\n", path == "-" ? "<stdin>" : path,
+             error.line != 0 ? fmt::format(":{}", error.line) : "", error.message);
+}
+
+}  // namespace gcnc::tools

@@ -1,0 +1,57 @@
+// An input file, with the target that it and the command line name. Errors are CompileErrors.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "gcnc/api/pipeline.h"
+#include "gcnc/frontend/llvm/source.h"
+#include "gcnc/support/error.h"
+
+namespace gcnc::tools {
+
+enum class Language : uint8_t { Detect, LlvmIr, Mir };
+
+// As llc's flags of the same names. An empty one leaves the choice to the input.
+struct InputFlags {
+  std::string cpu;
+  std::string triple;
+  std::string arch;
+  std::vector<std::string> attributes;  // such as "+wavefrontsize64"
+  Language language = Language::Detect;
+};
+
+class Input {
+ public:
+  // "-" is standard input.
+  Input(const std::string& path, const InputFlags& flags);
+
+  const isa::Target& target() const { return target_; }
+  abi::Os os() const { return os_; }
+  bool isMir() const { return source_ == nullptr; }
+
+  // Starts a new module in `workspace`, which must not outlive this.
+  ir::Module& translate(api::Workspace& workspace) const;
+  // Workspace::compile() for this input's target and OS.
+  std::span<const abi::PassContext* const> compile(ir::Module& module, api::Workspace& workspace,
+                                                   abi::PassOptions options,
+                                                   const api::PassControl& control = {}) const {
+    options.os = os_;
+    return workspace.compile(module, target_, options, control);
+  }
+
+ private:
+  std::string text_;
+  std::unique_ptr<llvm_ir::Source> source_;
+  isa::Target target_{Chip::Gfx600};
+  abi::Os os_ = abi::Os::None;
+};
+
+// Whether a feature of LLVM's, named without its sign, changes our code.
+bool isKnownFeature(std::string_view name);
+
+// Prints "PATH:LINE: error: MESSAGE" to standard error.
+void printError(const std::string& path, const CompileError& error);
+
+}  // namespace gcnc::tools

@@ -16,9 +16,6 @@ unsigned kindOf(AddressSpace space) {
   return space == AddressSpace::Local ? 1 : space == AddressSpace::Private ? 2 : 0;
 }
 
-// A load's result and a store's data both come first in the record, and then the address.
-Value dataOf(const Inst& access) { return access.operands()[0].value(); }
-Value addressOf(const Inst& access) { return access.operands()[1].value(); }
 Op loadMatching(const Inst& access) { return access.op == Op::Store ? Op::Load : access.op; }
 
 }  // namespace

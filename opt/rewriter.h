@@ -25,6 +25,15 @@ inline bool isPure(const ir::Inst& inst) {
          !hasTrait(inst.op, kReads | kWrites | kEffect | kTerminator | kPinned | kConvergent);
 }
 
+// Whether most chips can fold the offset into an access through a pointer of that width.
+inline bool isSmallOffset(uint64_t offset, unsigned width) {
+  return width == 32 ? offset < 0x10000 : offset + 0x800 < 0x1000;
+}
+
+// A load's result and a store's data both come first in the record, and then the address.
+inline ir::Value dataOf(const ir::Inst& access) { return access.operands()[0].value(); }
+inline ir::Value addressOf(const ir::Inst& access) { return access.operands()[1].value(); }
+
 // A binary operation whose second operand is a constant.
 struct WithConstant {
   explicit operator bool() const { return static_cast<bool>(value); }

@@ -31,11 +31,6 @@ Value addConstants(Rewriter& r, const Candidate& c, WithConstant inner, uint64_t
   return r.make(c.inst.op, c.type, inner.value, total, flags);
 }
 
-// Every chip with offsets in its memory instructions takes one of this size.
-bool isSmallOffset(uint64_t offset, unsigned width) {
-  return offset < (width == 32 ? 0x10000 : 0x800);
-}
-
 Value field(Rewriter& r, Op op, Value value, unsigned offset, unsigned size) {
   return r.make(op, s32, {value, r.fn.constant(s32, offset), r.fn.constant(s32, size)});
 }
@@ -164,7 +159,11 @@ Value simplifyPtrAdd(Rewriter& r, const Candidate& c) {
   const WithConstant inner = r.matchConstant(c[0], Op::PtrAdd);
   if (const std::optional<uint64_t> offset = r.fn.constantOf(c[1])) {
     if (*offset == 0) return c[0];
-    return inner ? addConstants(r, c, inner, *offset) : Value{};
+    // Neighbours share a far base, which takes instructions of its own.
+    const bool isNearFarBase =
+        isSmallOffset(*offset, c.width) && !isSmallOffset(inner.constant, c.width) &&
+        !isSmallOffset((inner.constant + *offset) & lowBits(c.width), c.width);
+    return inner && !isNearFarBase ? addConstants(r, c, inner, *offset) : Value{};
   }
   // The address of LDS or of a stack object has become a constant.
   if (r.isLegal && r.fn.isConstant(c[0]))
@@ -179,6 +178,7 @@ Value simplifyPtrAdd(Rewriter& r, const Candidate& c) {
 
 Value simplifyAnd(Rewriter& r, const Candidate& c) {
   if (c[0] == c[1]) return c[0];
+  if (r.fn.isUndef(c[0])) return r.fn.constant(c.type, 0);
   if (const std::optional<uint64_t> mask = r.fn.constantOf(c[1])) {
     if (const Value simpler = simplifyMask(r, c, *mask)) return simpler;
   }

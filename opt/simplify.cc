@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "gcnc/opt/addresses.h"
 #include "gcnc/opt/facts.h"
 #include "gcnc/opt/known_memory.h"
 #include "gcnc/opt/rewriter.h"
@@ -59,6 +60,7 @@ class Simplifier {
       : fn_(fn),
         rewriter_(fn, scratch, census.insts * 3 / 4, census.useCounts),
         memory_(fn, scratch, census.insts / 8),
+        addresses_(rewriter_, scratch, rewriter_.isLegal ? 0 : census.insts / 8),
         useCounts_(census.useCounts),
         replacements_(scratch.array<Value>(fn.valueCount())),
         old_(scratch) {}
@@ -72,6 +74,7 @@ class Simplifier {
       for (Inst* inst : old_) visit(*inst);
       if (block->loop == nullptr || block->loop->latch != block) continue;
       for (Inst* phi : block->loop->header->phis()) update(phi->uses()[1]);
+      addresses_.finishLoop(*block->loop);
     }
   }
 
@@ -99,7 +102,10 @@ class Simplifier {
       case Op::Copy:
         if (!inst.defs()[0].isValue() || !inst.uses()[0].isValue()) break;
         return replace(inst.def(), inst.use(0));
+      case Op::AtomicRmw:
+      case Op::AtomicCmpXchg: improveAddress(inst); break;
       case Op::Store:
+        improveAddress(inst);
         if (const unsigned bytes = inst.access().narrowBytes)
           inst.uses()[0] = forLowBits(rewriter_, inst.use(0), 8 * bytes);
         break;
@@ -158,14 +164,34 @@ class Simplifier {
     return foundAll;
   }
 
+  void improveAddress(Inst& access) {
+    if (!rewriter_.isLegal) access.operands()[1] = addresses_.improve(addressOf(access));
+  }
+
+  Value readTable(const Inst& load, Type type) {
+    const WithConstant sum = rewriter_.matchConstant(addressOf(load), Op::PtrAdd);
+    const Inst* table = rewriter_.match(sum ? sum.value : addressOf(load), Op::GlobalValue);
+    if (table == nullptr || fn_.hasLoweredConvention || load.op != Op::Load || type.bits() > 64)
+      return {};
+    const Global& global = fn_.module.globals[table->aux];
+    if (global.space != AddressSpace::Constant || sum.constant > global.data.size() ||
+        type.bytes() > global.data.size() - sum.constant)
+      return {};
+    uint64_t bits = 0;
+    for (unsigned n = type.bytes(); n-- > 0;) bits = bits << 8 | global.data[sum.constant + n];
+    return fn_.constant(type, bits);
+  }
+
   void visitLoad(Inst& load) {
     const MemoryAccess access = load.access();
     const Type type = fn_.typeOf(load.def());
+    if (access.isPlain() && useCounts_[load.def().id] == 0) return;
+    if (!access.isSpeculatable) improveAddress(load);
     if (!access.isPlain()) {
       memory_.write(load);
       return rewriter_.append(load);
     }
-    if (useCounts_[load.def().id] == 0) return;
+    if (const Value constant = readTable(load, type)) return replace(load.def(), constant);
     if (const Value known = memory_.read(load))
       return replace(load.def(), rewriter_.reinterpret(known, type));
     if (load.op != Op::Load && rewriter_.isNumber(type)) {
@@ -201,6 +227,11 @@ class Simplifier {
     if (!rewriter_.isNumber(fn_.typeOf(phi.def()))) return;
     BitFacts facts = rewriter_.factsOf(phi.use(0));
     if (phi.block->isLoopHeader()) {
+      // The step of an induction variable is looked at before its increment is reached.
+      Inst& next = fn_.defOf(phi.use(1));
+      if (next.op == Op::Add || next.op == Op::PtrAdd) {
+        for (Operand& use : next.uses()) update(use);
+      }
       facts = deduceLoopFacts(fn_, phi);
     } else {
       for (const Operand& use : phi.uses()) facts = either(facts, rewriter_.factsOf(use.value()));
@@ -211,6 +242,7 @@ class Simplifier {
   Function& fn_;
   Rewriter rewriter_;
   KnownMemory memory_;
+  AddressRewriter addresses_;
   std::span<uint32_t> useCounts_;
   std::span<Value> replacements_;
   Vec<Inst*> old_;

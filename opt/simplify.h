@@ -1,5 +1,6 @@
 // Folds constants, applies the algebraic rules, shares equal values and repeated loads, moves
-// invariant values out of loops, and records BitFacts, all in one forward walk.
+// invariant values out of loops, finds cheaper addresses, and records BitFacts, all in one forward
+// walk.
 //
 // Needs:  a canonical control-flow graph, generic or legalized.
 // Leaves: the same graph, with no copy between values, and constants on the right of

@@ -1,6 +1,7 @@
 // Inline constants and literals: which values an operand can hold without a register.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -82,6 +83,14 @@ constexpr uint64_t literalValue(uint32_t literal, OperandKind kind) {
     case OperandKind::F64: return uint64_t{literal} << 32;
     default: return literal;
   }
+}
+
+// Whether an assembler would make an inline constant of this literal, unless told not to.
+constexpr bool looksInline(uint32_t literal, OperandKind kind, const Target& target) {
+  const auto isHalf = [&](const InlineFloat& value) { return value.f16 == literal; };
+  if (constantWidth(kind, target) == 16 && std::ranges::any_of(kInlineFloats, isHalf)) return true;
+  return inlineConstant(literalValue(literal, kind), kind, target).has_value() ||
+         inlineConstant(literal, OperandKind::B32, target).has_value();
 }
 
 // The literal that gives `bits`. Sources disagree on how B64 operands extend a literal whose top

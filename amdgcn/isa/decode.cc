@@ -251,7 +251,9 @@ class Decoder {
     inst_.dst[0] = vgprAt(0);
     inst_.mods.abs = field(8, 3);
     inst_.mods.opSel = field(11, 3);
-    inst_.mods.opSelHi = field(59, 2) | (info().srcCount > 2 ? field(14, 1) << 2 : 0);
+    if (selectsHalves(info())) {
+      inst_.mods.opSelHi = field(59, 2) | (info().srcCount > 2 ? field(14, 1) << 2 : 0);
+    }
     inst_.mods.clamp = bit(15);
     return true;
   }

@@ -85,8 +85,9 @@ class Encoder {
   }
 
   uint64_t vop3p() const {
-    // Assemblers set the op_sel_hi bit of a missing source.
-    const unsigned selectHigh = mods_.opSelHi | (info_.srcCount == 2 ? 4 : 0);
+    // An op_sel_hi bit that selects nothing is set.
+    const unsigned selectHigh =
+        !selectsHalves(info_) ? 7 : mods_.opSelHi | (info_.srcCount == 2 ? 4 : 0);
     return layout_.vop3pPrefix | number_ << 16 | at(15, mods_.clamp) | at(14, selectHigh >> 2) |
            at(11, mods_.opSel) | at(8, mods_.abs) | low8(dst(0)) | threeSources() |
            at(59, selectHigh & 3);

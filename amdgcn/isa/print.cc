@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <span>
 #include <utility>
 
@@ -138,7 +139,8 @@ class Printer {
   }
 
   std::string_view suffix() const {
-    if (inst_.form == Form::Sdwa) return "_sdwa";
+    if (inst_.form == Form::Sdwa)
+      return info_.format == Format::Vopc && target_.gen == Gen::Gfx8 ? "" : "_sdwa";
     if (inst_.form == Form::Dpp) return "_dpp";
     const Format native = info_.formatOn(target_.gen);
     const bool hasTwoEncodings = native != Format::Vop3 && native != Format::Vop3p &&
@@ -148,20 +150,22 @@ class Printer {
     return info_.dstCount == 0 ? "" : "_e32";
   }
 
-  // An assembler would make an inline constant of a literal that could be one; lit() forbids it.
-  std::string literalText(Slot slot) const {
+  std::string literalText(Slot slot, bool hasModifiers) const {
     if (inst_.fixup == Fixup::ScratchAddressLow) return std::string(kScratchLowSymbol);
     if (inst_.fixup == Fixup::ScratchAddressHigh) return std::string(kScratchHighSymbol);
-    const uint64_t value = literalValue(inst_.literal, slot.kind);
-    const bool couldBeInline = inlineConstant(value, slot.kind, target_).has_value() ||
-                               inlineConstant(inst_.literal, OperandKind::B32, target_).has_value();
-    const bool needsMark = couldBeInline && slot.place != Place::Literal;
+    if (hasModifiers && slot.kind == OperandKind::F64) {
+      return fmt::format("{:.16e}", std::bit_cast<double>(literalValue(inst_.literal, slot.kind)));
+    }
+    const bool needsMark =
+        slot.place != Place::Literal && looksInline(inst_.literal, slot.kind, target_);
     return fmt::format(fmt::runtime(needsMark ? "lit({:#x})" : "{:#x}"), inst_.literal);
   }
 
   void source(unsigned slot) {
     const Reg reg = inst_.src[slot];
-    std::string text = reg.isLiteral() ? literalText(info_.src[slot]) : toString(reg, target_.gen);
+    std::string text = reg.isLiteral()
+                           ? literalText(info_.src[slot], bitAt(mods_.neg | mods_.abs, slot))
+                           : toString(reg, target_.gen);
     if (reg.code() == kInverseTwoPiCode && dwordsOf(info_.src[slot].kind, 1) == 2) {
       text = "0.15915494309189532";
     }
@@ -198,6 +202,7 @@ class Printer {
   }
 
   void packedModifiers(unsigned sources) {
+    if (!selectsHalves(info_)) return;
     bitList("op_sel", mods_.opSel, sources);
     bitList("op_sel_hi", mods_.opSelHi, sources, info_.has(kMix) ? 0 : 7);
     if (info_.has(kMix)) return;

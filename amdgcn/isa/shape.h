@@ -18,6 +18,9 @@ inline bool hasLiteral(const Instruction& inst) {
   return inst.src[0].isLiteral() || inst.src[1].isLiteral() || inst.src[2].isLiteral();
 }
 
+// Of a VOP3P opcode: the dot products of bytes and nibbles have no op_sel.
+inline bool selectsHalves(const OpcodeInfo& info) { return info.src[0].kind != OperandKind::B32; }
+
 // For an opcode that the target has.
 bool hasForm(Opcode opcode, Form form, const Target& target);
 

@@ -101,6 +101,8 @@ class Validator {
       require(reg.code() != kM0Code && !reg.overlaps(Reg::exec(2)),
               "scalar memory cannot write M0 or EXEC");
     }
+    const bool readsLane = info_.isValu() && info_.dst[slot].kind == OperandKind::B32;
+    require(!readsLane || reg.code() != kM0Code, "a lane cannot be read into M0");
   }
 
   void source(unsigned slot) {
@@ -113,10 +115,21 @@ class Validator {
       dwords = std::clamp(reg.dwords(), dwords, most);
     }
     operand("source", slot, reg, info_.src[slot].place, dwords);
-    if (isOptional) {
-      require(reg.code() != kNullCode && reg.code() != kExecCode + 1,
-              "source {} would be encoded as absent", slot);
+    if (isOptional || info_.isSmem()) {
+      require(reg.code() != kNullCode && !reg.overlaps(Reg::exec(2)),
+              "source {} cannot be null or EXEC", slot);
     }
+    if (!reg.isLiteral()) return;
+    const OperandKind kind = info_.src[slot].kind;
+    require(constantWidth(kind, target_) > 16 || inst_.literal <= UINT16_MAX,
+            "the literal of source {} must fit 16 bits", slot);
+    // Assembly text has no way to say these.
+    const bool hasModifiers = bitAt(mods_.neg | mods_.abs, slot);
+    const bool losesLiteral = hasModifiers || inst_.opcode == Opcode::V_DOT2C_F32_F16;
+    require(!losesLiteral || !looksInline(inst_.literal, kind, target_),
+            "source {} must be an inline constant instead of this literal", slot);
+    require(!hasModifiers || kind != OperandKind::F64 || bitField(inst_.literal, 20, 11) != 0x7ff,
+            "source {} is not finite, so it takes no modifiers", slot);
   }
 
   void sharedRegisters() {
@@ -155,13 +168,13 @@ class Validator {
   // What the short encodings cannot say.
   void vectorOperands() {
     for (unsigned slot = 0; slot < info_.srcCount; ++slot) {
-      const OperandKind kind = info_.src[slot].kind;
-      const bool isFloatConstant =
-          inst_.src[slot].isInlineConstant() && inst_.src[slot].code() >= kFirstFloatCode;
-      require(!isFloatConstant || takesFloatConstants(kind, target_),
-              "source {} cannot be a float constant", slot);
+      if (!inst_.src[slot].isInlineConstant() || takesFloatConstants(info_.src[slot].kind, target_))
+        continue;
+      require(inst_.src[slot].code() < kFirstFloatCode, "source {} cannot be a float constant",
+              slot);
+      require(gen_ >= Gen::Gfx8 || format_ != Format::Vop3, "source {} cannot be a constant", slot);
     }
-    if (info_.src[1].place == Place::Scalar && format_ == Format::Vop2) {
+    if (info_.src[1].place == Place::Scalar && info_.format == Format::Vop2) {
       require(!inst_.src[1].isLiteral(), "a lane number cannot be a literal");
     }
     if (format_ != Format::Vop1 && format_ != Format::Vop2 && format_ != Format::Vopc) return;
@@ -182,6 +195,15 @@ class Validator {
     }
   }
 
+  // A value is read once for each width that it is read at. Assemblers take an implied VCC as 64
+  // bits.
+  unsigned busWidth(unsigned slot) const {
+    const OperandKind kind = info_.src[slot].kind;
+    if (kind == OperandKind::Mask && (format_ != Format::Vop3 || slot == 3)) return 64;
+    return inst_.src[slot].isLiteral() ? constantWidth(kind, target_)
+                                       : 32 * dwordsOf(kind, target_.maskDwords());
+  }
+
   void constantBus() {
     // The lane number of v_writelane_b32 may come from M0 beside an SGPR.
     const bool isLaneWrite = inst_.opcode == Opcode::V_WRITELANE_B32;
@@ -190,9 +212,10 @@ class Validator {
       const Reg reg = inst_.src[slot];
       const bool isOnBus = reg.isScalarRegister() || reg.isLiteral() || isScalarValue(reg);
       const bool isFree = reg.code() == kNullCode || (isLaneWrite && slot == 1 && reg == Reg::m0());
-      const bool isRepeat = std::any_of(
-          inst_.src.begin(), inst_.src.begin() + slot,
-          [&](Reg other) { return other == reg || (other.isLiteral() && reg.isLiteral()); });
+      bool isRepeat = false;
+      for (unsigned other = 0; other < slot; ++other) {
+        isRepeat |= inst_.src[other].code() == reg.code() && busWidth(other) == busWidth(slot);
+      }
       if (isOnBus && !isFree && !isRepeat) ++reads;
     }
     const unsigned limit = target_.constantBusLimit(inst_.opcode);
@@ -212,8 +235,8 @@ class Validator {
     }
     if (info_.dstCount < 2) may.abs = may.neg;
     if (format_ == Format::Vop3p) {
-      may.opSel = sources;
-      may.opSelHi = 7;
+      may.opSel = selectsHalves(info_) ? sources : 0;
+      may.opSelHi = selectsHalves(info_) ? 7 : 0;
       may.clamp = 1;
       return may;
     }
@@ -316,9 +339,12 @@ class Validator {
     require(std::max({fields.dst, fields.src0, fields.src1}) <= Sdwa::kDword &&
                 fields.unused <= Sdwa::kPreserve,
             "unknown SDWA selection");
-    require(!(fields.sext0 && isFloat(info_.src[0].kind)) &&
-                !(fields.sext1 && (isFloat(info_.src[1].kind) || info_.srcCount < 2)),
-            "only an integer source can be sign-extended");
+    const auto canExtend = [&](unsigned slot) {
+      return slot < info_.srcCount && !isFloat(info_.src[slot].kind) &&
+             !isConstant(inst_.src[slot]);
+    };
+    require((!fields.sext0 || canExtend(0)) && (!fields.sext1 || canExtend(1)),
+            "only an integer register can be sign-extended");
     require(!info_.has(kTied) || fields.dst == Sdwa::kDword, "a tied result must be written whole");
   }
 
@@ -347,6 +373,11 @@ class Validator {
     require(!fields.d16 || (gen_ >= Gen::Gfx8 && info_.has(kLoads | kStores)),
             "d16 needs gfx8, and a load or a store");
     require(!info_.has(kGather) || std::has_single_bit(fields.dmask), "a gather takes one channel");
+    require(!info_.has(kGather) || !fields.d16 || !mods_.tfe,
+            "a gather takes d16 or tfe, not both");
+    const bool isMultisampled = gen_ >= Gen::Gfx10 && fields.dim >= ImageFields::k2dMsaa;
+    require(!isMultisampled || !(info_.src[3].exists() || info_.has(kImageLod)),
+            "a multisampled image has no sampler and no levels");
     if (!info_.has(kAtomic)) return;
     const bool compares = inst_.opcode == Opcode::IMAGE_ATOMIC_CMPSWAP ||
                           inst_.opcode == Opcode::IMAGE_ATOMIC_FCMPSWAP;

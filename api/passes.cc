@@ -8,6 +8,8 @@
 #include "gcnc/amdgcn/sync/waits.h"
 #include "gcnc/api/pipeline.h"
 #include "gcnc/ir/canonical_cfg.h"
+#include "gcnc/legalizer/expand_loops.h"
+#include "gcnc/legalizer/legalizer.h"
 #include "gcnc/opt/dead_code.h"
 #include "gcnc/opt/inline.h"
 #include "gcnc/opt/simplify.h"
@@ -44,10 +46,12 @@ constexpr uint8_t kMachine = kNeedsFrame | kLeavesProgram;
 // clang-format off
 constexpr Pass kPasses[] = {
     {"inline",             Generic,       0,                     onFunction<opt::inlineCalls>},
+    {"expand-loops",       Generic,       0,                     legalizer::expandToLoops},
     {"canonical-cfg",      Generic,       0,                     canonicalizeCfg},
     {"promote-variables",  Generic,       kCfg,                  onFunction<opt::promoteVariables>},
     {"simplify",           Generic,       kCfg | kOnlyOptimizes, onFunction<opt::simplify>},
     {"lower-convention",   Generic,       kCfg,                  abi::lowerConvention},
+    {"legalizer",          Generic,       kCfg,                  legalizer::legalize},
     {"simplify-legal",     Legalized,     kCfg | kOnlyOptimizes, onFunction<opt::simplify>},
     {"dead-code",          Legalized,     0,                     onFunction<opt::removeDeadCode>},
     {"regbankselect",      Legalized,     kCfg,                  regbank::assignBanks},

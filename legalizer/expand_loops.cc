@@ -1,0 +1,88 @@
+#include "gcnc/legalizer/expand_loops.h"
+
+#include <algorithm>
+
+#include "gcnc/ir/diagnostic.h"
+#include "gcnc/legalizer/atomics.h"
+#include "gcnc/legalizer/loop_builder.h"
+#include "gcnc/legalizer/lowerings.h"
+
+namespace gcnc::legalizer {
+namespace {
+
+// The legalizer turns a private atomic into plain accesses, and refuses one that no loop can do.
+bool needsAtomicLoop(const Inst& inst, const abi::PassContext& ctx) {
+  const Type type = ctx.fn.typeOf(inst.def());
+  const ir::MemoryAccess access = inst.access();
+  return access.space != AddressSpace::Private && type.bytes() <= 8 &&
+         (uint64_t{1} << access.alignLog2) >= type.bytes() &&
+         !hasAtomicInstruction(inst.op, type, access, ctx.target);
+}
+
+bool needsExpansion(const Inst& inst, const abi::PassContext& ctx) {
+  switch (inst.op) {
+    case Op::MemCpy:
+    case Op::MemMove:
+    case Op::MemSet:
+    case Op::FRem: return true;
+    case Op::UDiv:
+    case Op::SDiv:
+    case Op::URem:
+    case Op::SRem: return ctx.fn.typeOf(inst.def()).elementBits() > 64;
+    case Op::AtomicRmw:
+    case Op::AtomicCmpXchg: return needsAtomicLoop(inst, ctx);
+    default: return false;
+  }
+}
+
+Expr expandArithmetic(LoopBuilder& b, const Inst& inst) {
+  const auto expandScalar = [&](Expr x, Expr y) {
+    return inst.op == Op::FRem ? Expr(floatRemainder(b, x, y, inst.flags))
+                               : Expr(divideBitByBit(b, inst.op, x, y));
+  };
+  const Type type = b.resultType(inst);
+  if (!type.isVector()) return expandScalar(b.operand(inst, 0), b.operand(inst, 1));
+  const std::span<ir::Operand> results = b.scratch.array<ir::Operand>(type.count());
+  for (unsigned i = 0; i < type.count(); ++i) {
+    const Int index = b.constant(s32, i);
+    const Expr x = b.emit(Op::ExtractElement, type.element(), {inst.use(0), index});
+    results[i] = expandScalar(x, b.emit(Op::ExtractElement, type.element(), {inst.use(1), index}));
+  }
+  return b.emit(Op::BuildVector, type, std::span<const ir::Operand>(results));
+}
+
+void expand(LoopBuilder& b, const Inst& inst) {
+  b.emitter.origin = inst.origin;
+  if (inst.defCount == 0) return expandBlockAccess(b, inst);
+  const Expr result =
+      hasTrait(inst.op, ir::kWrites) ? expandAtomic(b, inst) : expandArithmetic(b, inst);
+  b.emitter.redefine(b.emitter.inst(Op::Copy, 1, {result}), 0, inst.def());
+}
+
+}  // namespace
+
+void expandToLoops(abi::PassContext& ctx) {
+  const auto isExpanded = [&](const Inst* inst) { return needsExpansion(*inst, ctx); };
+  // New blocks go to the end, and hold nothing to expand.
+  for (uint32_t index = 0, count = ctx.fn.blocks.size(); index < count; ++index) {
+    ir::Block& block = *ctx.fn.blocks[index];
+    if (std::none_of(block.insts.begin(), block.insts.end(), isExpanded)) continue;
+    LoopBuilder b(ctx.fn, ctx.scratch);
+    Vec<Inst*> old(ctx.scratch);
+    b.emitter.rewrite(block, old);
+    for (Inst* inst : old) {
+      if (isExpanded(inst)) {
+        expand(b, *inst);
+      } else {
+        b.emitter.append(*inst);
+      }
+    }
+  }
+}
+
+Expr failForMissingLoop(Rewriter& r, const Inst& inst) {
+  failAt(r.fn, inst, ErrorKind::Unsupported,
+         "this needs a loop, so the pass that expands loops must run before the legalizer");
+}
+
+}  // namespace gcnc::legalizer

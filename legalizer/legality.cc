@@ -1,0 +1,63 @@
+#include "gcnc/legalizer/legality.h"
+
+#include <string_view>
+
+#include "gcnc/legalizer/rules.h"
+#include "gcnc/support/error.h"
+
+namespace gcnc::legalizer {
+namespace {
+
+// Ends, since the last rule of each operation matches everything.
+const Rule& firstMatch(const Rule* rule, const Query& query, const Conditions& conditions) {
+  const unsigned size = 1U << sizeOf(query.type);
+  const unsigned secondSize = 1U << sizeOf(query.secondType);
+  const unsigned generation = 1U << static_cast<unsigned>(conditions.target.gen);
+  while ((rule->sizes & size) == 0 || (rule->secondSizes & secondSize) == 0 ||
+         (rule->generations & generation) == 0 ||
+         (rule->guard != nullptr && !rule->guard(query, conditions))) {
+    ++rule;
+  }
+  return *rule;
+}
+
+}  // namespace
+
+const Rule& findRuleFrom(const Rule& candidate, const ir::Function& fn, const Inst& inst, Type type,
+                         const Conditions& conditions) {
+  const unsigned secondSlot = kRuleTable.slots[static_cast<unsigned>(inst.op)].second;
+  Query query{inst.op, type, typeInSlot(fn, inst, secondSlot), inst.access()};
+  if (inst.op == Op::MovDpp || inst.op == Op::UpdateDpp)
+    query.dppControl = inst.immediate(inst.useCount - 4);
+  return firstMatch(&candidate, query, conditions);
+}
+
+Action actionFor(const Query& query, const isa::Target& target) {
+  const Rule& first = kRuleTable.rules[kRuleTable.firstOfOp[static_cast<unsigned>(query.op)]];
+  return firstMatch(&first, query, {target}).action;
+}
+
+bool isLegal(const ir::Function& fn, const ir::Inst& inst, const isa::Target& target) {
+  return !isGeneric(inst.op) || findRule(fn, inst, {target}).action == Action::Legal;
+}
+
+unsigned ruleCount() { return kRuleTable.count; }
+
+RuleSummary summarizeRule(unsigned index) {
+  constexpr std::string_view kActionNames[] = {"legal", "widen", "narrow",
+                                               "split", "lower", "unsupported"};
+  unsigned first = 0;
+  for (const unsigned start : kRuleTable.firstOfOp) {
+    if (start <= index) first = std::max(first, start);
+  }
+  std::string ops;
+  for (unsigned op = 0; op < ir::kGenericOpCount; ++op) {
+    if (kRuleTable.firstOfOp[op] == first)
+      ops += fmt::format("{}{}", ops.empty() ? "" : ", ", spellingOf(static_cast<Op>(op)));
+  }
+  const Action action = kRuleTable.rules[index].action;
+  return {action, fmt::format("{}: rule {} ({})", ops, index - first + 1,
+                              kActionNames[static_cast<unsigned>(action)])};
+}
+
+}  // namespace gcnc::legalizer

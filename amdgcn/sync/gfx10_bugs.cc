@@ -113,7 +113,7 @@ class BugAnalysis {
     if (target_.has(Feature::VcmpxPermlaneHazard) && isSet(kExecWasCompared) &&
         (instruction.opcode == Opcode::V_PERMLANE16_B32 ||
          instruction.opcode == Opcode::V_PERMLANEX16_B32))
-      cure(idleValu(instruction.src[0]));
+      cure(idleValu(instruction.dst[0]));  // the waits for reading and writing it are in place
   }
 
   void record(const Instruction& instruction, const OpcodeInfo& info) {

@@ -20,23 +20,6 @@ void expect(Chip chip, const Listing& listing, isa::Xnack xnack = isa::Xnack::Of
 Instruction nop(int32_t waitStates) { return {.opcode = S_NOP, .mods = {waitStates - 1}}; }
 Instruction depctr(int32_t waits) { return {.opcode = S_WAITCNT_DEPCTR, .mods = {waits}}; }
 
-Instruction dpp(Reg to, Reg from) {
-  return {.opcode = V_MOV_B32,
-          .form = isa::Form::Dpp,
-          .dst = {to},
-          .src = {from},
-          .mods = {isa::Dpp{}.pack()}};
-}
-Instruction readLane(Reg from, Reg lane) {
-  return {.opcode = V_READLANE_B32, .dst = {s(50)}, .src = {from, lane}};
-}
-Instruction interpolate(Reg to) { return {.opcode = V_INTERP_P1_F32, .dst = {to}, .src = {v(90)}}; }
-Instruction setReg(isa::HwReg field) {
-  return {.opcode = S_SETREG_B32, .src = {s(50)}, .mods = {field.pack()}};
-}
-Instruction getReg(isa::HwReg field) {
-  return {.opcode = S_GETREG_B32, .dst = {s(50)}, .mods = {field.pack()}};
-}
 Instruction atomic(isa::Opcode opcode) {
   return {.opcode = opcode, .src = {Reg::none(), v(0), s(84, 4), kZero}};
 }
@@ -44,9 +27,6 @@ Instruction atomic(isa::Opcode opcode) {
 constexpr isa::HwReg kRounding = {isa::HwReg::kMode, 0, 4};
 constexpr isa::HwReg kVskip = {isa::HwReg::kMode, 28, 1};
 constexpr isa::HwReg kTrapStatus = {isa::HwReg::kTrapStatus, 0, 4};
-constexpr Instruction kDivFmas = {.opcode = V_DIV_FMAS_F32,
-                                  .dst = {Reg::vgpr(0)},
-                                  .src = {Reg::vgpr(1), Reg::vgpr(2), Reg::vgpr(3), kVccPair}};
 constexpr Instruction kMessage = {.opcode = S_SENDMSG, .mods = {1}};
 constexpr Instruction kDenormMode = {.opcode = S_DENORM_MODE};
 
@@ -179,7 +159,7 @@ TEST(Gfx10Bugs, VectorWriteOfExecAfterARead) {
 }
 
 TEST(Gfx10Bugs, PermlaneAfterCmpx) {
-  const Line cure = added(move(v(1), v(1)));
+  const Line cure = added(move(v(0), v(0)));
   const Instruction cmpx = compare(Reg::none(), V_CMPX_EQ_U32);
   const Instruction permlane = {
       .opcode = V_PERMLANE16_B32, .dst = {v(0)}, .src = {v(1), s(0), s(1), v(0)}};

@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <string>
-
 #include "gcnc/amdgcn/isa/print.h"
 
 namespace gcnc::sync {
@@ -19,6 +17,8 @@ isa::Program programWithout(Line::Edit leftOut, const Listing& listing, Arena& a
   return program;
 }
 
+}  // namespace
+
 std::string textOf(const isa::Program& program, const isa::Target& target) {
   std::string text;
   for (uint32_t block = 0; block < program.blockCount(); ++block) {
@@ -29,8 +29,6 @@ std::string textOf(const isa::Program& program, const isa::Target& target) {
   }
   return text;
 }
-
-}  // namespace
 
 void expectEdits(const isa::Target& target, const Listing& listing,
                  const std::function<void(isa::Program&, Arena&)>& pass) {

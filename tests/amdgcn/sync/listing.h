@@ -2,7 +2,7 @@
 #pragma once
 
 #include <functional>
-#include <initializer_list>
+#include <string>
 #include <vector>
 
 #include "gcnc/amdgcn/isa/fields.h"
@@ -30,6 +30,8 @@ using Listing = std::vector<std::vector<Line>>;  // by block
 
 inline Line added(const Instruction& instruction) { return {instruction, Line::Edit::Added}; }
 inline Line removed(const Instruction& instruction) { return {instruction, Line::Edit::Removed}; }
+
+std::string textOf(const isa::Program& program, const isa::Target& target);
 
 // Runs `pass` on the listing without its added lines, and expects it without its removed ones.
 void expectEdits(const isa::Target& target, const Listing& listing,
@@ -84,5 +86,42 @@ inline Instruction gdsStore(Reg data) {
   return {.opcode = DS_WRITE_B32, .src = {v(90), data}, .mods = {.gds = 1}};
 }
 inline Instruction waitForStores() { return {.opcode = S_WAITCNT_VSCNT, .src = {Reg::null()}}; }
+inline Instruction sample(Reg to) {
+  return {.opcode = IMAGE_SAMPLE_LZ,
+          .dst = {to},
+          .src = {v(90), Reg::none(), s(64, 8), s(72, 4)},
+          .mods = {isa::ImageFields{}.pack()}};
+}
+inline Instruction exportTo(unsigned destination, Reg data) {
+  return {.opcode = EXP,
+          .src = {data},
+          .mods = {isa::Export{.target = destination, .enable = 1}.pack()}};
+}
+inline Instruction branchOnVcc(int32_t block) {
+  return {.opcode = S_CBRANCH_VCCNZ, .src = {kVccPair}, .mods = {block}};
+}
+inline Instruction dpp(Reg to, Reg from) {
+  return {.opcode = V_MOV_B32,
+          .form = isa::Form::Dpp,
+          .dst = {to},
+          .src = {from},
+          .mods = {isa::Dpp{}.pack()}};
+}
+inline Instruction readLane(Reg from, Reg lane) {
+  return {.opcode = V_READLANE_B32, .dst = {s(50)}, .src = {from, lane}};
+}
+inline Instruction interpolate(Reg to) {
+  return {.opcode = V_INTERP_P1_F32, .dst = {to}, .src = {v(90)}};
+}
+inline Instruction setReg(isa::HwReg field) {
+  return {.opcode = S_SETREG_B32, .src = {s(50)}, .mods = {field.pack()}};
+}
+inline Instruction getReg(isa::HwReg field) {
+  return {.opcode = S_GETREG_B32, .dst = {s(50)}, .mods = {field.pack()}};
+}
+inline constexpr Instruction kDivFmas = {
+    .opcode = V_DIV_FMAS_F32,
+    .dst = {Reg::vgpr(0)},
+    .src = {Reg::vgpr(1), Reg::vgpr(2), Reg::vgpr(3), kVccPair}};
 
 }  // namespace gcnc::sync

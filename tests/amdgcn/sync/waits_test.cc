@@ -28,26 +28,9 @@ class Waits : public testing::Test {
   isa::Target target_{Gfx900};
 };
 
-Instruction sample(Reg to) {
-  return {.opcode = IMAGE_SAMPLE_LZ,
-          .dst = {to},
-          .src = {v(90), Reg::none(), s(64, 8), s(72, 4)},
-          .mods = {isa::ImageFields{}.pack()}};
-}
-
-Instruction exportTo(unsigned destination, Reg data) {
-  return {.opcode = EXP,
-          .src = {data},
-          .mods = {isa::Export{.target = destination, .enable = 1}.pack()}};
-}
-
 constexpr Instruction kReturn = {.opcode = S_SETPC_B64, .src = {Reg::sgpr(30, 2)}};
 constexpr Instruction kBarrier = {.opcode = S_BARRIER};
 constexpr unsigned kParameter = isa::Export::kParameter0;
-
-Instruction branchOnVcc(int32_t block) {
-  return {.opcode = S_CBRANCH_VCCNZ, .src = {kVccPair}, .mods = {block}};
-}
 
 TEST_F(Waits, CountTheLaterLoads) {
   expect({{load(v(0)), load(v(1)), load(v(2)), use(v(3)), vm(1), use(v(1)), use(v(0)), vm(0),

@@ -165,6 +165,6 @@ void legalizeCounting(abi::PassContext& ctx, std::span<uint64_t> ruleCounts) {
   ctx.fn.stage = std::max(ctx.fn.stage, ir::Stage::Legalized);
 }
 
-void legalize(abi::PassContext& ctx) { legalizeCounting(ctx, {}); }
+void legalize(abi::PassContext& ctx) { legalizeCounting(ctx, ctx.options.legalityRuleCounts); }
 
 }  // namespace gcnc::legalizer

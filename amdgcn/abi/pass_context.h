@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "gcnc/amdgcn/abi/frame.h"
 #include "gcnc/amdgcn/abi/hardware_config.h"
@@ -22,6 +23,9 @@ struct PassOptions {
   bool verifies = false;
   bool keepsDeadResults = false;  // when single passes run on MIR
   uint32_t constant32HighBits = 0;
+  // For tests of coverage. Unless one is empty, a rule adds 1 to its place whenever it fires.
+  std::span<uint64_t> legalityRuleCounts;
+  std::span<uint64_t> selectionRuleCounts;
 };
 
 struct PassContext {

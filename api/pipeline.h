@@ -61,6 +61,9 @@ class Workspace {
                                                    const abi::PassOptions& options,
                                                    const PassControl& control = {});
 
+  // What the largest compile so far has taken from the system.
+  size_t reservedBytes() const { return arena_.reservedBytes() + scratch_.reservedBytes(); }
+
  private:
   Arena arena_;
   Arena scratch_;

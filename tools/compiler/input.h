@@ -30,6 +30,7 @@ class Input {
   const isa::Target& target() const { return target_; }
   abi::Os os() const { return os_; }
   bool isMir() const { return source_ == nullptr; }
+  const llvm::Module& llvmModule() const { return source_->module(); }  // unless it is MIR
 
   // Starts a new module in `workspace`, which must not outlive this.
   ir::Module& translate(api::Workspace& workspace) const;

@@ -3,22 +3,12 @@
 #include <llvm/Support/JSON.h>
 
 #include <algorithm>
-#include <chrono>
-#include <ctime>
-#include <vector>
 
 #include "gcnc/support/error.h"
+#include "gcnc/tools/compiler/timing.h"
 
 namespace gcnc::tools {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-int64_t threadNanoseconds() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return now.tv_sec * int64_t{1'000'000'000} + now.tv_nsec;
-}
 
 // Over several functions, sizes add up and the rest is the worst.
 struct Statistics {
@@ -56,31 +46,6 @@ std::string asUtf8(const std::string& text) {
   return llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text);
 }
 
-// Row 0 is the front end's, and the passes follow.
-class PassTimer final : public api::PassObserver {
- public:
-  void start() { start_ = Clock::now(); }
-  void stop(size_t row) { times[row] += Clock::now() - start_; }
-
-  void before(const api::Pass& /*pass*/, const abi::PassContext& /*ctx*/) override { start(); }
-  void after(const api::Pass& pass, const abi::PassContext& /*ctx*/) override {
-    stop(&pass - api::passes().data() + 1);
-  }
-
-  std::vector<std::chrono::nanoseconds> times{api::passes().size() + 1};
-
- private:
-  Clock::time_point start_;
-};
-
-size_t countInstructions(const ir::Module& module) {
-  size_t count = 0;
-  for (const ir::Function* fn : module.functions) {
-    for (const ir::Block* block : fn->blocks) count += block->insts.size();
-  }
-  return count;
-}
-
 }  // namespace
 
 bool report(const std::string& path, const CommandLine& line, api::Workspace& workspace,
@@ -113,27 +78,20 @@ bool report(const std::string& path, const CommandLine& line, api::Workspace& wo
 }
 
 std::string timePasses(const Input& input, const CommandLine& line, api::Workspace& workspace) {
-  std::vector least(api::passes().size() + 1, std::chrono::nanoseconds::max());
-  size_t instructions = 0;
-  for (unsigned i = 0; i < line.repeats; ++i) {
-    PassTimer timer;
-    timer.start();
-    ir::Module& module = input.translate(workspace);
-    timer.stop(0);
-    instructions = std::max<size_t>(countInstructions(module), 1);
-    input.compile(module, workspace, line.options, {line.onlyPasses, line.lastPass, &timer});
-    for (size_t row = 0; row < least.size(); ++row)
-      least[row] = std::min(least[row], timer.times[row]);
-  }
+  const api::PassControl control{line.onlyPasses, line.lastPass};
+  PassTimes least = timeOneCompile(input, workspace, line.options, control);
+  for (unsigned i = 1; i < line.repeats; ++i)
+    least.keepLeast(timeOneCompile(input, workspace, line.options, control));
+  const size_t instructions = std::max<size_t>(least.instructions, 1);
 
   std::string table = fmt::format("{:<24}{:>12}{:>18}\n", "pass", "ns", "ns/instruction");
   const auto addRow = [&](std::string_view name, int64_t ns) {
     table += fmt::format("{:<24}{:>12}{:>18.1f}\n", name, ns, 1.0 * ns / instructions);
   };
   int64_t total = 0;
-  for (size_t row = 0; row < least.size(); ++row) {
-    const int64_t ns = least[row].count();
-    if (ns != 0) addRow(row == 0 ? "front end" : api::passes()[row - 1].name, ns);
+  for (size_t row = 0; row < least.ns.size(); ++row) {
+    const int64_t ns = least.ns[row];
+    if (ns != 0) addRow(PassTimes::nameOf(row), ns);
     total += ns;
   }
   addRow("total", total);

@@ -8,12 +8,13 @@
 #include "gcnc/amdgcn/sync/waits.h"
 #include "gcnc/api/pipeline.h"
 #include "gcnc/ir/canonical_cfg.h"
+#include "gcnc/ir/variables.h"
 #include "gcnc/legalizer/expand_loops.h"
 #include "gcnc/legalizer/legalizer.h"
 #include "gcnc/opt/dead_code.h"
 #include "gcnc/opt/inline.h"
+#include "gcnc/opt/optimize.h"
 #include "gcnc/opt/simplify.h"
-#include "gcnc/opt/variables.h"
 #include "gcnc/regbank/regbank.h"
 #include "gcnc/support/error.h"
 
@@ -48,8 +49,8 @@ constexpr Pass kPasses[] = {
     {"inline",             Generic,       0,                     onFunction<opt::inlineCalls>},
     {"expand-loops",       Generic,       0,                     legalizer::expandToLoops},
     {"canonical-cfg",      Generic,       0,                     canonicalizeCfg},
-    {"promote-variables",  Generic,       kCfg,                  onFunction<opt::promoteVariables>},
-    {"simplify",           Generic,       kCfg | kOnlyOptimizes, onFunction<opt::simplify>},
+    {"promote-variables",  Generic,       kCfg,                  onFunction<ir::promoteVariables>},
+    {"optimize",           Generic,       kCfg | kOnlyOptimizes, onFunction<opt::optimize>},
     {"lower-convention",   Generic,       kCfg,                  abi::lowerConvention},
     {"legalizer",          Generic,       kCfg,                  legalizer::legalize},
     {"simplify-legal",     Legalized,     kCfg | kOnlyOptimizes, onFunction<opt::simplify>},

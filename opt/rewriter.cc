@@ -63,7 +63,8 @@ Value Rewriter::place(Inst& inst, Type type) {
   const bool givesNumber = isNumber(type);
   if (inst.useCount != 0 && inst.uses()[0].isValue() && fn.isConstant(inst.use(0))) {
     if (const Value constant = givesNumber ? fold(inst, type) : Value{}) return constant;
-    if (hasTrait(inst.op, kCommutative)) std::swap(inst.uses()[0], inst.uses()[1]);
+    if (hasTrait(inst.op, kCommutative) && !fn.isConstant(inst.use(1)))
+      std::swap(inst.uses()[0], inst.uses()[1]);
   }
 
   BitFacts facts = givesNumber ? deduceFacts(fn, inst, type.bits()) : BitFacts{};

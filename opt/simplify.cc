@@ -67,6 +67,7 @@ class Simplifier {
 
   void run() {
     for (Block* block : fn_.blocks) {
+      if (block->isLoopHeader()) enterLoop(*block);
       old_.assign(block->insts);
       block->insts.clear();
       rewriter_.enter(*block);
@@ -155,10 +156,8 @@ class Simplifier {
         if (piece) replace(def.value(), piece);
         foundAll &= static_cast<bool>(piece);
       }
-      if (width <= 64 && rewriter_.isNumber(type)) {
-        BitFacts& facts = fn_.info(def.value()).facts;
-        facts = both(facts, factsOfPiece(rewriter_.factsOf(whole), width, offset, type.bits()));
-      }
+      if (width <= 64 && rewriter_.isNumber(type))
+        learn(def.value(), factsOfPiece(rewriter_.factsOf(whole), width, offset, type.bits()));
       offset += type.bits();
     }
     return foundAll;
@@ -194,10 +193,8 @@ class Simplifier {
     if (const Value constant = readTable(load, type)) return replace(load.def(), constant);
     if (const Value known = memory_.read(load))
       return replace(load.def(), rewriter_.reinterpret(known, type));
-    if (load.op != Op::Load && rewriter_.isNumber(type)) {
-      BitFacts& facts = fn_.info(load.def()).facts;
-      facts = both(facts, deduceFacts(fn_, load, type.bits()));
-    }
+    if (load.op != Op::Load && rewriter_.isNumber(type))
+      learn(load.def(), deduceFacts(fn_, load, type.bits()));
     if (access.isUnclobbered && access.isSpeculatable) return rewriter_.hoist(load);
     rewriter_.append(load);
   }
@@ -224,19 +221,25 @@ class Simplifier {
     if (useCounts_[phi.def().id] == 0) return;
     if (const Value sole = soleOperand(phi)) return replace(phi.def(), sole);
     rewriter_.append(phi);
-    if (!rewriter_.isNumber(fn_.typeOf(phi.def()))) return;
+    if (phi.block->isLoopHeader() || !rewriter_.isNumber(fn_.typeOf(phi.def()))) return;
     BitFacts facts = rewriter_.factsOf(phi.use(0));
-    if (phi.block->isLoopHeader()) {
-      // The step of an induction variable is looked at before its increment is reached.
-      Inst& next = fn_.defOf(phi.use(1));
-      if (next.op == Op::Add || next.op == Op::PtrAdd) {
-        for (Operand& use : next.uses()) update(use);
-      }
-      facts = deduceLoopFacts(fn_, phi);
-    } else {
-      for (const Operand& use : phi.uses()) facts = either(facts, rewriter_.factsOf(use.value()));
+    for (const Operand& use : phi.uses()) facts = either(facts, rewriter_.factsOf(use.value()));
+    learn(phi.def(), facts);
+  }
+
+  // Looks ahead at increments and exit tests, so the header must still be whole.
+  void enterLoop(const Block& header) {
+    for (Inst* phi : header.phis()) {
+      update(phi->uses()[0]);
+      Inst& next = fn_.defOf(phi->use(1));
+      if (next.op != Op::Add && next.op != Op::PtrAdd) continue;
+      for (Operand& use : next.uses()) update(use);
+      learn(phi->def(), deduceLoopFacts(fn_, *phi));
     }
-    fn_.info(phi.def()).facts = both(facts, rewriter_.factsOf(phi.def()));
+  }
+
+  void learn(Value value, BitFacts facts) {
+    fn_.info(value).facts = both(facts, fn_.info(value).facts);
   }
 
   Function& fn_;

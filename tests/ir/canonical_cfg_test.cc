@@ -169,7 +169,8 @@ constexpr uint32_t kHuge = 40'000;
 
 TEST(CanonicalCfg, TakesVeryDeepLoops) {
   Graph graph = chain(kHuge);
-  for (uint32_t block = kHuge / 2; block + 1 < kHuge; ++block) graph[block].push_back(kHuge - 1 - block);
+  for (uint32_t block = kHuge / 2; block + 1 < kHuge; ++block)
+    graph[block].push_back(kHuge - 1 - block);
   Fixture f(kHuge);
   fillPlainly(f, graph);
   f.canonicalize();
@@ -200,7 +201,8 @@ TEST(CanonicalCfg, GrowsLinearlyOnNestedIrreducibleCycles) {
 
 TEST(CanonicalCfg, RefusesAPhiWithTooManyOperands) {
   Graph graph = chain(kMaxOperands + 2);
-  for (uint32_t block = 0; block + 2 < graph.size(); ++block) graph[block].push_back(graph.size() - 1);
+  for (uint32_t block = 0; block + 2 < graph.size(); ++block)
+    graph[block].push_back(graph.size() - 1);
   Fixture f(graph.size());
   fillPlainly(f, graph);
   EXPECT_THROW(f.canonicalize(), CompileError);

@@ -37,7 +37,8 @@ std::string nameOf(Op op) {
 #include "gcnc/ir/ops.def"
 #undef GCNC_OP
   };
-  return op == Op::Unmerge ? "hi" : absl::AsciiStrToLower(std::string(kNames[static_cast<unsigned>(op)]));
+  return op == Op::Unmerge ? "hi"
+                           : absl::AsciiStrToLower(std::string(kNames[static_cast<unsigned>(op)]));
 }
 
 Op opNamed(const std::string& name) {
@@ -92,7 +93,8 @@ TestFunction::Item TestFunction::parseItem(std::string_view& text) {
   const Type operandType = typed != items.end() ? fn.typeOf(typed->value) : s32;
   if (!type.isValid()) type = predicatesOf(op).empty() ? operandType : s1;
   std::vector<Operand> uses;
-  for (const Item& item : items) uses.emplace_back(item.value ? item.value : fn.constant(operandType, item.constant));
+  for (const Item& item : items)
+    uses.emplace_back(item.value ? item.value : fn.constant(operandType, item.constant));
   if (op == Op::SExtInReg) uses[1] = Operand::immediate(items[1].constant);
   if ((op == Op::Shl || op == Op::LShr || op == Op::AShr) && !items[1].value && type == s64)
     uses[1] = fn.constant(s32, items[1].constant);
@@ -116,7 +118,8 @@ std::string TestFunction::print(Value value) const {
   if (def.op == Op::Undef) return "undef";
   if (def.op == Op::Constant) {
     const int64_t number = width == 1 ? def.aux : signExtend(def.aux, width);
-    return number > -256 && number < 256 ? absl::StrCat(number) : absl::StrCat("0x", absl::Hex(def.aux));
+    return number > -256 && number < 256 ? absl::StrCat(number)
+                                         : absl::StrCat("0x", absl::Hex(def.aux));
   }
   std::string text = def.op == Op::Unmerge && value == def.def(0) ? "lo" : nameOf(def.op);
   if (!predicatesOf(def.op).empty()) text += "." + std::string(predicatesOf(def.op)[def.aux]);
@@ -137,14 +140,17 @@ void TestFunction::finish(const std::vector<Value>& results) {
 }
 
 uint64_t edgeValue(uint64_t index) {
-  constexpr unsigned kPowers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 15, 16, 23, 24, 30, 31, 32, 33, 62, 63};
-  constexpr uint64_t kFloats[] = {0x3c00,      0x7c00,      0x3f80'0000,           0x7f80'0000,
-                                  0x7fc0'0000, 0xbf80'0000, 0x3ff0'0000'0000'0000, 0x7ff0'0000'0000'0000};
+  constexpr unsigned kPowers[] = {0,  1,  2,  3,  4,  5,  6,  7,  8, 15,
+                                  16, 23, 24, 30, 31, 32, 33, 62, 63};
+  constexpr uint64_t kFloats[] = {
+      0x3c00,      0x7c00,      0x3f80'0000,           0x7f80'0000,
+      0x7fc0'0000, 0xbf80'0000, 0x3ff0'0000'0000'0000, 0x7ff0'0000'0000'0000};
   std::minstd_rand random(index * 0x9e37'79b9'7f4a'7c15 >> 33);
   const uint64_t power = uint64_t{1} << kPowers[random() % std::size(kPowers)];
-  const uint64_t noise = uint64_t{random()} << 33 ^ uint64_t{random()} << 16 ^ random();
-  const uint64_t kinds[] = {0,     power, power - 1,     power + 1,     -power,
-                            ~power, noise, noise % power, noise * power, kFloats[noise % std::size(kFloats)]};
+  const uint64_t noise = uint64_t{random()} << 33 ^ uint64_t { random() } << 16 ^ random();
+  const uint64_t kinds[] = {
+      0,      power, power - 1,     power + 1,     -power,
+      ~power, noise, noise % power, noise * power, kFloats[noise % std::size(kFloats)]};
   return kinds[random() % std::size(kinds)];
 }
 

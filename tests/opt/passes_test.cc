@@ -48,12 +48,14 @@ class Program {
   std::vector<const Inst*> all(Op op) {
     std::vector<const Inst*> found;
     for (const Block* block : fn().blocks)
-      std::ranges::copy_if(block->insts, std::back_inserter(found), [&](const Inst* inst) { return inst->op == op; });
+      std::ranges::copy_if(block->insts, std::back_inserter(found),
+                           [&](const Inst* inst) { return inst->op == op; });
     return found;
   }
   size_t count(Op op) { return all(op).size(); }
   size_t countInLoops(Op op) {
-    return std::ranges::count_if(all(op), [](const Inst* inst) { return inst->block->loop != nullptr; });
+    return std::ranges::count_if(all(op),
+                                 [](const Inst* inst) { return inst->block->loop != nullptr; });
   }
   std::vector<int64_t> offsetsOfLoads() {
     std::vector<int64_t> offsets;
@@ -63,7 +65,9 @@ class Program {
     }
     return offsets;
   }
-  uint64_t resultFor(uint64_t argument) { return sim::evaluate(fn(), {argument}).results.at(0).low(); }
+  uint64_t resultFor(uint64_t argument) {
+    return sim::evaluate(fn(), {argument}).results.at(0).low();
+  }
 
  private:
   Arena arena_;
@@ -72,7 +76,8 @@ class Program {
 
 // Starts a function in which %a is an argument, and %k0 to %k9 are the constants of those names.
 std::string open(const std::string& name, const std::string& declarations = "") {
-  std::string text = "---\nname: " + name + "\n" + declarations + "body: |\n  bb.0:\n    %a:_(s32) = G_ARGUMENT 0\n";
+  std::string text = "---\nname: " + name + "\n" + declarations +
+                     "body: |\n  bb.0:\n    %a:_(s32) = G_ARGUMENT 0\n";
   for (int n = 0; n < 10; ++n) text += fmt::format("    %k{0}:_(s32) = G_CONSTANT i32 {0}\n", n);
   return text;
 }
@@ -87,7 +92,8 @@ std::string loadElement(const std::string& index) {
     %w{0}:_(s64) = G_SEXT %{0}
     %o{0}:_(s64) = G_SHL %w{0}, %k2
     %p{0}:_(p1) = G_PTR_ADD %p, %o{0}
-    %v{0}:_(s32) = G_LOAD %p{0} :: (load (s32), addrspace 1))", index);
+    %v{0}:_(s32) = G_LOAD %p{0} :: (load (s32), addrspace 1))",
+                     index);
 }
 
 // Sums %term for %i from 0 while it is below `limit`.
@@ -104,7 +110,8 @@ std::string sumLoop(const std::string& limit, const std::string& body) {
     G_BR %bb.2
   bb.2:
     G_RETURN %sum
-)", body, limit);
+)",
+                     body, limit);
 }
 
 std::string callingTwice(const std::string& name, const std::string& callee) {
@@ -112,12 +119,14 @@ std::string callingTwice(const std::string& name, const std::string& callee) {
     %b:_(s32) = G_CALL @{0}, %a
     %c:_(s32) = G_CALL @{0}, %b
     G_RETURN %c
-)", callee);
+)",
+                                  callee);
 }
 
 TEST(Inline, CopiesNestedCallsWithTheirVariablesAndSharesTheirStack) {
   Program p(callingTwice("f", "g") + callingTwice("g", "h") +
-            open("h", "variables:\n  - { id: 0, type: s32 }\nstack:\n  - { id: 0, size: 4 }\n") + R"(
+            open("h", "variables:\n  - { id: 0, type: s32 }\nstack:\n  - { id: 0, size: 4 }\n") +
+            R"(
     G_WRITE_VARIABLE 0, %a
     %s:_(p5) = G_FRAME_INDEX %stack.0
     G_STORE %k3, %s :: (store (s32), addrspace 5)
@@ -139,13 +148,15 @@ TEST(Inline, CopiesNestedCallsWithTheirVariablesAndSharesTheirStack) {
 
 TEST(Inline, RefusesRecursionByName) {
   EXPECT_THAT(Program(callingTwice("f", "f")).refusal(), HasSubstr("'f' is recursive"));
-  EXPECT_THAT(Program(callingTwice("f", "g") + callingTwice("g", "h") + callingTwice("h", "g")).refusal(),
-              HasSubstr("'g' is recursive"));
+  EXPECT_THAT(
+      Program(callingTwice("f", "g") + callingTwice("g", "h") + callingTwice("h", "g")).refusal(),
+      HasSubstr("'g' is recursive"));
 }
 
 TEST(Inline, RefusesExponentialGrowthBeforeCopying) {
   std::string text;
-  for (int n = 0; n < 80; ++n) text += callingTwice(fmt::format("f{}", n), fmt::format("f{}", n + 1));
+  for (int n = 0; n < 80; ++n)
+    text += callingTwice(fmt::format("f{}", n), fmt::format("f{}", n + 1));
   Program p(text + open("f80") + "    G_RETURN %a\n");
   EXPECT_THAT(p.refusal(), HasSubstr("past the limit of 4000000"));
   EXPECT_EQ(p.fn().blocks.size(), 1U);
@@ -174,7 +185,8 @@ TEST(Simplify, HoistsWhatIsInvariantButNoConvergentOperation) {
 }
 
 TEST(Simplify, BoundsAnInductionVariableByItsLimit) {
-  Program p(open("f") + "    %limit:_(s32) = G_AND %a, %k7" + sumLoop("%limit", "\n    %term:_(s32) = COPY %i"));
+  Program p(open("f") + "    %limit:_(s32) = G_AND %a, %k7" +
+            sumLoop("%limit", "\n    %term:_(s32) = COPY %i"));
   EXPECT_EQ(p.fn().info(p.run(optimize).all(Op::Phi)[0]->def()).facts.leadingZeros, 29);
 }
 
@@ -187,7 +199,9 @@ TEST(Simplify, RepeatsALoadOnlyAfterAWriteThatMayReachIt) {
     )" + middle + R"(
     %y:_(s32) = G_LOAD %p :: (load (s32), addrspace 1)
     G_RETURN %x, %y
-)").run(optimize).count(Op::Load);
+)")
+        .run(optimize)
+        .count(Op::Load);
   };
   EXPECT_EQ(loadsAround("G_STORE %a, %lds :: (store (s32), addrspace 3)"), 1U);
   EXPECT_EQ(loadsAround("G_STORE %a, %p :: (store (s32), addrspace 1)"), 1U);
@@ -196,7 +210,9 @@ TEST(Simplify, RepeatsALoadOnlyAfterAWriteThatMayReachIt) {
 }
 
 TEST(Simplify, ReadsAConstantTable) {
-  Program p("globals:\n  - { id: 0, name: t, addrspace: 4, size: 8, data: \"0100000034120000\" }\n" + open("f") + R"(
+  Program p(
+      "globals:\n  - { id: 0, name: t, addrspace: 4, size: 8, data: \"0100000034120000\" }\n" +
+      open("f") + R"(
     %t:_(p4) = G_GLOBAL_VALUE @t
     %four:_(s64) = G_CONSTANT i64 4
     %second:_(p4) = G_PTR_ADD %t, %four
@@ -208,12 +224,14 @@ TEST(Simplify, ReadsAConstantTable) {
 }
 
 std::string neighbours(const std::string& flags) {
-  return kOpenWithPointer + fmt::format(R"(
+  return kOpenWithPointer +
+         fmt::format(R"(
     %j:_(s32) = {0} G_ADD %b, %k1
     %x:_(s32) = {0} G_ADD %a, %b
     %y:_(s32) = {0} G_ADD %a, %j
-    %z:_(s32) = {0} G_ADD %a, %k3)", flags) + loadElement("x") + loadElement("y") + loadElement("z") +
-         "\n    G_RETURN %vx, %vy, %vz\n";
+    %z:_(s32) = {0} G_ADD %a, %k3)",
+                     flags) +
+         loadElement("x") + loadElement("y") + loadElement("z") + "\n    G_RETURN %vx, %vy, %vz\n";
 }
 
 TEST(Addresses, EndInAConstantWhereNothingWraps) {
@@ -224,7 +242,8 @@ TEST(Addresses, EndInAConstantWhereNothingWraps) {
 TEST(Addresses, AdvanceWithTheirLoop) {
   Program p(kOpenWithPointer + sumLoop("%a", R"(
     %row:_(s32) = nsw G_MUL %i, %a
-    %x:_(s32) = nsw G_ADD %row, %b)" + loadElement("x") + "\n    %term:_(s32) = COPY %vx"));
+    %x:_(s32) = nsw G_ADD %row, %b)" + loadElement("x") +
+                                                 "\n    %term:_(s32) = COPY %vx"));
   EXPECT_EQ(p.run(optimize).countInLoops(Op::Mul), 0U);
   EXPECT_EQ(p.countInLoops(Op::SExt), 0U);
   EXPECT_EQ(p.countInLoops(Op::PtrAdd), 1U);
@@ -241,7 +260,8 @@ std::string ifThen(const std::string& condition, const std::string& operation) {
   bb.2:
     %r:_(s32) = G_PHI %a, %bb.0, %x, %bb.1
     G_RETURN %r
-)", condition, operation);
+)",
+                                 condition, operation);
 }
 
 TEST(Branches, GoWhereTheyAreConstantOrSkipLittle) {
@@ -252,7 +272,8 @@ TEST(Branches, GoWhereTheyAreConstantOrSkipLittle) {
 
 TEST(Unroll, TakesShortLoopsOnly) {
   const auto sumBelow = [](int limit) {
-    return open("f") + fmt::format("    %n:_(s32) = G_CONSTANT i32 {}", limit) + sumLoop("%n", "\n    %term:_(s32) = COPY %i");
+    return open("f") + fmt::format("    %n:_(s32) = G_CONSTANT i32 {}", limit) +
+           sumLoop("%n", "\n    %term:_(s32) = COPY %i");
   };
   Program shortLoop(sumBelow(5));
   EXPECT_EQ(shortLoop.run(optimize).count(Op::Add), 0U);
@@ -269,7 +290,8 @@ std::string indexedStack(int bytes, const std::string& extra = "") {
     %offset:_(s32) = G_SHL %a, %k2
     %chosen:_(p5) = G_PTR_ADD %s, %offset
     %v:_(s32) = G_LOAD %chosen :: (load (s32), addrspace 5)
-    )" + extra + "\n    G_RETURN %v\n";
+    )" + extra +
+         "\n    G_RETURN %v\n";
 }
 
 TEST(Stack, GoesToRegistersUnlessItIsLargeOrEscapes) {
@@ -278,7 +300,10 @@ TEST(Stack, GoesToRegistersUnlessItIsLargeOrEscapes) {
   EXPECT_EQ(small.resultFor(0), 7U);
   EXPECT_EQ(small.resultFor(1), 9U);
   EXPECT_EQ(Program(indexedStack(1024)).run(optimize).count(Op::Load), 1U);
-  EXPECT_EQ(Program(indexedStack(8, "G_STORE %s, %second :: (store (s32), addrspace 5)")).run(optimize).count(Op::Load), 1U);
+  EXPECT_EQ(Program(indexedStack(8, "G_STORE %s, %second :: (store (s32), addrspace 5)"))
+                .run(optimize)
+                .count(Op::Load),
+            1U);
 }
 
 }  // namespace

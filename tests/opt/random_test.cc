@@ -40,14 +40,16 @@ class Generator : public TestFunction {
 
   Value integerStep() {
     const bool isLegal = fn.stage == Stage::Legalized;
-    const Type type = isLegal ? oneOf({s16, s32, s32, s64}) : oneOf({s1, s8, s16, s32, s32, s64, s64});
+    const Type type =
+        isLegal ? oneOf({s16, s32, s32, s64}) : oneOf({s1, s8, s16, s32, s32, s64, s64});
     const auto binary = [&](Op op, Type of, uint16_t flags) {
       return emitter.emit(op, of, {operand(of), operand(of)}, 0, flags);
     };
     switch (below(10)) {
       case 0:
       case 1: return binary(oneOf({Op::Add, Op::Sub, Op::Mul}), type, promises());
-      case 2: return binary(oneOf({Op::And, Op::And, Op::Or, Op::Xor}), below(6) == 0 ? s1 : type, 0);
+      case 2:
+        return binary(oneOf({Op::And, Op::And, Op::Or, Op::Xor}), below(6) == 0 ? s1 : type, 0);
       case 3:
       case 4: return shift(type);
       case 5: return emitter.emit(Op::ICmp, s1, {operand(type), operand(type)}, below(10));
@@ -65,16 +67,19 @@ class Generator : public TestFunction {
       const uint64_t one = of == s16 ? 0x3c00 : of == s32 ? 0x3f80'0000 : 0x3ff0'0000'0000'0000;
       const uint64_t noise = edgeValue(random_()) & lowBits(of.bits() - 4);
       const uint64_t sign = uint64_t{below(2)} << (of.bits() - 1);
-      return below(3) == 0 ? operand(of) : fn.constant(of, (below(2) != 0 ? one + noise : one - noise) ^ sign);
+      return below(3) == 0 ? operand(of)
+                           : fn.constant(of, (below(2) != 0 ? one + noise : one - noise) ^ sign);
     };
     switch (below(7)) {
       case 0: return emitter.emit(Op::Fma, type, {number(type), number(type), number(type)});
       case 1: return emitter.emit(Op::FCmp, s1, {number(type), number(type)}, below(16));
       case 2:
-        return emitter.emit(type.bits() > other.bits() ? Op::FPExt : Op::FPTrunc, type, {number(other)});
+        return emitter.emit(type.bits() > other.bits() ? Op::FPExt : Op::FPTrunc, type,
+                            {number(other)});
       case 3: return emitter.emit(oneOf({Op::SIToFP, Op::UIToFP}), type, {constant(other)});
       case 4:
-        return emitter.emit(oneOf({Op::FPToSI, Op::FPToUI, Op::FPToSISat, Op::FPToUISat}), other, {number(type)});
+        return emitter.emit(oneOf({Op::FPToSI, Op::FPToUI, Op::FPToSISat, Op::FPToUISat}), other,
+                            {number(type)});
       default:
         return emitter.emit(oneOf({Op::FAdd, Op::FSub, Op::FMul, Op::FDiv, Op::FCopySign}), type,
                             {number(type), number(type)});
@@ -86,24 +91,32 @@ class Generator : public TestFunction {
     const Op op = oneOf({Op::Shl, Op::LShr, Op::AShr});
     const Type amountType = type == s16 ? s16 : s32;
     const unsigned amount = oneOf({1U, 8U, 16U, 24U, 31U, 32U, below(64)}) % type.bits();
-    return emitter.emit(op, type, {operand(type), below(5) == 0 ? operand(amountType) : fn.constant(amountType, amount)},
-                        0, op == Op::Shl ? promises() : 0);
+    return emitter.emit(
+        op, type,
+        {operand(type), below(5) == 0 ? operand(amountType) : fn.constant(amountType, amount)}, 0,
+        op == Op::Shl ? promises() : 0);
   }
 
   Value rareStep(Type type) {
     const bool isLegal = fn.stage == Stage::Legalized;
     switch (below(isLegal ? 5 : 7)) {
-      case 0: return emitter.emit(Op::SExtInReg, s32, {operand(s32), Operand::immediate(oneOf({1, 8, 16, 24}))});
+      case 0:
+        return emitter.emit(Op::SExtInReg, s32,
+                            {operand(s32), Operand::immediate(oneOf({1, 8, 16, 24}))});
       case 1: return emitter.emit(oneOf({Op::Abs, Op::Ctpop}), type, {operand(type)});
-      case 2: return emitter.emit(oneOf({Op::Ubfe, Op::Sbfe}), s32,
-                                  {operand(s32), fn.constant(s32, below(32)), fn.constant(s32, below(32))});
+      case 2:
+        return emitter.emit(
+            oneOf({Op::Ubfe, Op::Sbfe}), s32,
+            {operand(s32), fn.constant(s32, below(32)), fn.constant(s32, below(32))});
       case 3: return emitter.emit(Op::FShr, type, {operand(type), operand(type), operand(type)});
       case 4:
-        return emitter.emit(oneOf({Op::SMin, Op::SMax, Op::UMin, Op::UMax, Op::UMulH, Op::SMulH, Op::USubSat}),
-                            type, {operand(type), operand(type)});
+        return emitter.emit(
+            oneOf({Op::SMin, Op::SMax, Op::UMin, Op::UMax, Op::UMulH, Op::SMulH, Op::USubSat}),
+            type, {operand(type), operand(type)});
       case 5: return emitter.emit(oneOf({Op::Ctlz, Op::Cttz}), type, {operand(type)});
       default:
-        return emitter.emit(oneOf({Op::UDiv, Op::SDiv, Op::URem, Op::SRem}), type, {operand(type), operand(type)});
+        return emitter.emit(oneOf({Op::UDiv, Op::SDiv, Op::URem, Op::SRem}), type,
+                            {operand(type), operand(type)});
     }
   }
 
@@ -125,7 +138,8 @@ class Generator : public TestFunction {
       default: {
         const Type from = oneOf({s1, s8, s16, s32, s64});
         if (from == type) return operand(type);
-        return emitter.emit(from.bits() > type.bits() ? Op::Trunc : extension, type, {operand(from)});
+        return emitter.emit(from.bits() > type.bits() ? Op::Trunc : extension, type,
+                            {operand(from)});
       }
     }
   }
@@ -138,16 +152,19 @@ class Generator : public TestFunction {
 
 bool obeys(BitFacts facts, uint64_t bits, unsigned width) {
   const uint64_t magnitude = signExtend(bits, width) < 0 ? ~bits & lowBits(width) : bits;
-  return (bits & ~possibleBits(facts, width)) == 0 && std::bit_width(magnitude) + facts.signCopies < width;
+  return (bits & ~possibleBits(facts, width)) == 0 &&
+         std::bit_width(magnitude) + facts.signCopies < width;
 }
 
 // Returns how many runs said anything.
-unsigned compare(TestFunction& f, void (*pass)(Function&, Arena&), unsigned seed, const sim::Memory& memory = {}) {
+unsigned compare(TestFunction& f, void (*pass)(Function&, Arena&), unsigned seed,
+                 const sim::Memory& memory = {}) {
   constexpr unsigned kInputs = 6;
   std::vector<sim::Memory> memories(kInputs, memory);
   std::vector<sim::Evaluation> before;
   for (unsigned n = 0; n < kInputs; ++n)
-    before.push_back(sim::evaluate(f.fn, edgeArguments(seed + n), &memories[n], {.maxInstructions = 20'000}));
+    before.push_back(
+        sim::evaluate(f.fn, edgeArguments(seed + n), &memories[n], {.maxInstructions = 20'000}));
   const std::string original = mir::print(f.fn);
   pass(f.fn, f.arena);
   verify(f.fn, f.arena);
@@ -160,10 +177,12 @@ unsigned compare(TestFunction& f, void (*pass)(Function&, Arena&), unsigned seed
     bool isRight = before[n].allows(after);
     for (unsigned i = 0; isRight && i < after.results.size(); ++i) {
       const ValueInfo& info = f.fn.info(f.exit().use(i));
-      isRight = !before[n].results[i].isDefined() || obeys(info.facts, after.results[i].low(), info.type.bits());
+      isRight = !before[n].results[i].isDefined() ||
+                obeys(info.facts, after.results[i].low(), info.type.bits());
     }
     if (isRight) continue;
-    std::string report = fmt::format("seed {} {}\n{}{}", seed, after.fault, original, mir::print(f.fn));
+    std::string report =
+        fmt::format("seed {} {}\n{}{}", seed, after.fault, original, mir::print(f.fn));
     for (const sim::Bits& bits : edgeArguments(seed + n)) report += toString(bits) + " ";
     for (unsigned i = 0; i < after.results.size(); ++i)
       report += fmt::format("\n{} {}", toString(before[n].results[i]), toString(after.results[i]));
@@ -211,7 +230,8 @@ class ProgramGenerator : public Generator {
     emitter.inst(Op::WriteVariable, 0, {arguments[0]});
     fn.stackObjects.push_back({kStackBytes, 16});
     stack_ = emitter.emit(Op::FrameIndex, kPrivate, {});
-    emitter.inst(Op::MemSet, 0, {stack_, fn.constant(s8, 7), word(kStackBytes)}, access(kPrivate, 0));
+    emitter.inst(Op::MemSet, 0, {stack_, fn.constant(s8, 7), word(kStackBytes)},
+                 access(kPrivate, 0));
     for (const Value argument : {arguments[1], arguments[2]})
       indices_.push_back(emitter.emit(oneOf({Op::AShr, Op::LShr}), s32, {argument, word(29)}));
     statements(0);
@@ -229,11 +249,14 @@ class ProgramGenerator : public Generator {
 
   Value word(int number) { return fn.constant(s32, number); }
   Value small() { return word(static_cast<int>(below(9)) - 3); }
-  uint16_t mostlySigned() { return oneOf<int>({0, kNoSignedWrap, kNoSignedWrap, kNoSignedWrap, kNoSignedWrap}); }
+  uint16_t mostlySigned() {
+    return oneOf<int>({0, kNoSignedWrap, kNoSignedWrap, kNoSignedWrap, kNoSignedWrap});
+  }
   static uint64_t access(Type pointer, uint8_t narrowBytes) {
     return MemoryAccess{.space = pointer.addressSpace(),
                         .alignLog2 = static_cast<uint8_t>(narrowBytes != 0 ? 0 : 2),
-                        .narrowBytes = narrowBytes}.toAux();
+                        .narrowBytes = narrowBytes}
+        .toAux();
   }
   Value state() { return emitter.emit(Op::ReadVariable, s32, {}); }
   void absorb(Value value) {
@@ -256,8 +279,10 @@ class ProgramGenerator : public Generator {
                                       isSigned ? mostlySigned() : promises());
     const Value wide = emitter.emit(isSigned ? Op::SExt : Op::ZExt, s64, {biased});
     const int64_t wideBias = isSigned ? signExtend(bias, 32) : bias;
-    const Value base = emitter.emit(Op::PtrAdd, kGlobal, {middle_, fn.constant(s64, -4 * wideBias)});
-    return emitter.emit(Op::PtrAdd, kGlobal, {base, emitter.emit(Op::Mul, s64, {wide, fn.constant(s64, 4)})});
+    const Value base =
+        emitter.emit(Op::PtrAdd, kGlobal, {middle_, fn.constant(s64, -4 * wideBias)});
+    return emitter.emit(Op::PtrAdd, kGlobal,
+                        {base, emitter.emit(Op::Mul, s64, {wide, fn.constant(s64, 4)})});
   }
 
   void memoryStatement() {
@@ -265,8 +290,9 @@ class ProgramGenerator : public Generator {
     const uint8_t narrowBytes = below(5) == 0 ? 1 : 0;
     Value address;
     if (isOnStack) {
-      const Value offset = narrowBytes != 0 ? word(below(kStackBytes))
-          : emitter.emit(Op::And, s32, {index(below(2)), word(kStackBytes - 4)});
+      const Value offset =
+          narrowBytes != 0 ? word(below(kStackBytes))
+                           : emitter.emit(Op::And, s32, {index(below(2)), word(kStackBytes - 4)});
       address = emitter.emit(Op::PtrAdd, kPrivate, {stack_, offset});
     } else {
       address = globalAddress();
@@ -275,7 +301,8 @@ class ProgramGenerator : public Generator {
     if (below(3) == 0) {
       emitter.inst(Op::Store, 0, {state(), address}, aux);
     } else {
-      absorb(emitter.emit(narrowBytes != 0 ? oneOf({Op::ZExtLoad, Op::SExtLoad}) : Op::Load, s32, {address}, aux));
+      absorb(emitter.emit(narrowBytes != 0 ? oneOf({Op::ZExtLoad, Op::SExtLoad}) : Op::Load, s32,
+                          {address}, aux));
     }
   }
 
@@ -300,12 +327,14 @@ class ProgramGenerator : public Generator {
     const Value start = below(3) == 0 ? index(0) : small();
     const Value limit = below(3) == 0 ? index(0) : word(step * static_cast<int>(below(6)));
     using enum IntPredicate;
-    const IntPredicate goesOnIf = step > 0 ? oneOf({Slt, Slt, Sle, Ult, Ule, Ne}) : oneOf({Sgt, Sgt, Sge, Ugt, Ne});
+    const IntPredicate goesOnIf =
+        step > 0 ? oneOf({Slt, Slt, Sle, Ult, Ule, Ne}) : oneOf({Sgt, Sgt, Sge, Ugt, Ne});
     emitter.br(header);
     emitter.appendTo(header);
     Inst& phi = emitter.phi(s32, 2);
     const auto test = [&](Value tested, Block& next) {
-      emitter.brCond(emitter.emit(Op::ICmp, s1, {tested, limit}, static_cast<uint64_t>(goesOnIf)), next, exit);
+      emitter.brCond(emitter.emit(Op::ICmp, s1, {tested, limit}, static_cast<uint64_t>(goesOnIf)),
+                     next, exit);
       emitter.appendTo(next);
     };
     const bool testsFirst = below(2) == 0;

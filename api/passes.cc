@@ -4,10 +4,14 @@
 
 #include "gcnc/amdgcn/abi/convention.h"
 #include "gcnc/amdgcn/assemble/assemble.h"
+#include "gcnc/amdgcn/check/hazards.h"
+#include "gcnc/amdgcn/check/operands.h"
+#include "gcnc/amdgcn/check/waits.h"
 #include "gcnc/amdgcn/sync/hazards.h"
 #include "gcnc/amdgcn/sync/waits.h"
 #include "gcnc/api/pipeline.h"
 #include "gcnc/ir/canonical_cfg.h"
+#include "gcnc/ir/diagnostic.h"
 #include "gcnc/ir/variables.h"
 #include "gcnc/legalizer/expand_loops.h"
 #include "gcnc/legalizer/legalizer.h"
@@ -41,8 +45,28 @@ void assemble(PassContext& ctx) {
   ctx.config = abi::configureHardware(ctx.fn, ctx.frame, ctx.program, ctx.target);
 }
 
+void checkOperands(PassContext& ctx) { check::checkOperands(ctx.program, ctx.target); }
+void checkWaits(PassContext& ctx) {
+  check::checkWaits(ctx.program, ctx.target, ctx.frame.ending == abi::Ending::Return, ctx.scratch);
+}
+void checkHazards(PassContext& ctx) { check::checkHazards(ctx.program, ctx.target, ctx.scratch); }
+void checkImage(PassContext& ctx) {
+  check::checkImage(ctx.program, ctx.image, ctx.target, ctx.scratch);
+}
+
+// A Program does not know whose it is.
+template <void (*kPass)(PassContext&)>
+void namingFunction(PassContext& ctx) {
+  try {
+    kPass(ctx);
+  } catch (const CompileError& error) {
+    ir::failIn(ctx.fn, error.kind, "{}", error.message);
+  }
+}
+
 constexpr uint8_t kCfg = kNeedsCanonicalCfg;
 constexpr uint8_t kMachine = kNeedsFrame | kLeavesProgram;
+constexpr uint8_t kCheck = kMachine | kOnlyVerifies;
 
 // clang-format off
 constexpr Pass kPasses[] = {
@@ -56,9 +80,13 @@ constexpr Pass kPasses[] = {
     {"simplify-legal",     Legalized,     kCfg | kOnlyOptimizes, onFunction<opt::simplify>},
     {"dead-code",          Legalized,     0,                     onFunction<opt::removeDeadCode>},
     {"regbankselect",      Legalized,     kCfg,                  regbank::assignBanks},
+    {"check-operands",     Selected,      kCheck,                namingFunction<checkOperands>},
     {"insert-waits",       Selected,      kMachine,              insertWaits},
     {"cure-hazards",       Selected,      kMachine,              cureHazards},
+    {"check-waits",        Selected,      kCheck,                namingFunction<checkWaits>},
+    {"check-hazards",      Selected,      kCheck,                namingFunction<checkHazards>},
     {"assemble",           Selected,      kMachine,              assemble},
+    {"check-image",        Selected,      kCheck,                namingFunction<checkImage>},
 };
 // clang-format on
 

@@ -9,6 +9,7 @@
 
 #include "gcnc/amdgcn/isa/print.h"
 #include "gcnc/amdgcn/output/metadata.h"
+#include "gcnc/ir/diagnostic.h"
 
 namespace gcnc::output {
 namespace {
@@ -175,6 +176,11 @@ class AssemblyWriter {
   }
 
   void descriptor(const abi::PassContext& function) {
+    if (function.fn.name.find_first_of("\"\\") != std::string_view::npos) {
+      ir::failIn(function.fn, ErrorKind::Unsupported,
+                 ".amdhsa_kernel cannot spell a quote or a backslash; rename the kernel, or ask "
+                 "for an ELF object");
+    }
     const abi::KernelDescriptor kernel =
         abi::describeKernel(function.frame, function.config, target_);
     line("\t.section\t.rodata,\"a\",@progbits");

@@ -8,6 +8,8 @@
 #include <new>
 
 #include "gcnc/amdgcn/isa/print.h"
+#include "gcnc/amdgcn/output/assembly.h"
+#include "gcnc/amdgcn/output/elf.h"
 #include "gcnc/frontend/mir/printer.h"
 #include "gcnc/support/bits.h"
 #include "gcnc/support/error.h"
@@ -66,10 +68,13 @@ std::string compile(const Input& input, const CommandLine& line, api::Workspace&
     for (const abi::PassContext* ctx : functions) text += listProgram(*ctx);
     return text;
   }
+  const output::CodeObject object{functions, input.target(), input.os()};
   switch (line.fileType) {
-    case FileType::Assembly:
-    case FileType::Object:
-      fail(ErrorKind::Unsupported, "use -filetype=bin or -stop-after=assemble");
+    case FileType::Assembly: return output::writeAssembly(object);
+    case FileType::Object: {
+      const std::vector<uint8_t> file = output::writeElf(object, workspace.scratch());
+      return {file.begin(), file.end()};
+    }
     case FileType::Binary: return rawCode(functions);
     case FileType::Null: break;
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gcnc/amdgcn/output/elf.h"
 #include "gcnc/support/error.h"
 #include "gcnc/tools/compiler/timing.h"
 
@@ -36,6 +37,8 @@ Statistics measure(const Input& input, const CommandLine& line, api::Workspace& 
   for (unsigned i = 0; i < line.repeats; ++i) {
     const int64_t start = threadNanoseconds();
     functions = input.compile(input.translate(workspace), workspace, line.options);
+    if (line.fileType == FileType::Object)
+      output::writeElf({functions, input.target(), input.os()}, workspace.scratch());
     statistics.ns = std::min(statistics.ns, threadNanoseconds() - start);
   }
   for (const abi::PassContext* ctx : functions) statistics.add(*ctx);

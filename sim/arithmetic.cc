@@ -115,7 +115,10 @@ F approximate(Approximation function, F x, uint64_t seed) {
       sizeof(F) == 4 && function != Approximation::Sin && function != Approximation::Cos;
   const double exact = evaluate(function, toDouble(flushes ? flushDenormal(x) : x));
   F result = withHardwareNan(fromDouble<F>(exact), x);
-  if (seed != 0 && std::isfinite(toDouble(result)) && biasedExponent(result) != 0) {
+  // The manuals' division sequence rounds correctly only if this one reciprocal is the nearest.
+  const bool isCritical =
+      function == Approximation::Rcp && (~x & (FloatFormat<F>::kSmallestNormal - 1)) == 0;
+  if (seed != 0 && !isCritical && std::isfinite(toDouble(result)) && biasedExponent(result) != 0) {
     const uint64_t random = scramble(scramble(seed) + x);
     if constexpr (sizeof(F) == 4) {
       // The other neighbour of the exact value is still less than 1 ULP from it.

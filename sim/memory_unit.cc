@@ -274,7 +274,9 @@ class MemoryInstruction {
     const isa::Modifiers& mods = inst_.mods;
     const uint64_t operand = laneValue(inst_.src[0], lane);
     if (!buffer.isBound()) return Pieces::whole(nullptr, size_);
-    if (mods.addr64 != 0) return globalPieces(buffer.base() + operand + scalarOffset + mods.imm);
+    if (mods.addr64 != 0) {  // the sum is as narrow as the base, which may then be negative
+      return globalPieces((buffer.base() + operand + scalarOffset + mods.imm) & lowBits(48));
+    }
 
     const uint32_t index =
         (mods.idxen != 0 ? static_cast<uint32_t>(operand) : 0) + (buffer.addsLane() ? lane : 0);

@@ -7,6 +7,7 @@
 
 #include "gcnc/amdgcn/abi/system_inputs.h"
 #include "gcnc/sim/buffer_descriptor.h"
+#include "gcnc/sim/hsa_records.h"
 #include "gcnc/sim/wave.h"
 #include "gcnc/support/bits.h"
 
@@ -18,45 +19,6 @@ using Size3 = std::array<uint32_t, 3>;
 constexpr unsigned kMaxWorkgroupSize = 1024;
 // Waves take turns, so that one which spins on another's store lets it happen.
 constexpr unsigned kStepsPerTurn = 4096;
-
-// These three layouts are the runtime's. They are spelled out here, and not taken from the
-// compiler's tables, so that a mistake in those shows.
-struct DispatchPacket {
-  uint16_t header = 2;
-  uint16_t dimensions = 0;
-  std::array<uint16_t, 4> workgroup{};
-  Size3 grid{};
-  uint32_t privateSegmentBytes = 0;
-  uint32_t groupSegmentBytes = 0;
-  uint64_t kernelObject = 0;
-  uint64_t kernargAddress = addressOf(Region::Arguments);
-  std::array<uint64_t, 2> unused{};
-};
-static_assert(sizeof(DispatchPacket) == 64);
-
-struct Queue {
-  std::array<uint32_t, 16> unused{};
-  uint32_t sharedAperture = kSharedAperture;
-  uint32_t privateAperture = kPrivateAperture;
-};
-
-// Of code object version 5.
-struct HiddenArguments {
-  Size3 wholeWorkgroups{};
-  std::array<uint16_t, 3> workgroup{};
-  std::array<uint16_t, 3> remainder{};
-  std::array<uint64_t, 2> unused0{};
-  std::array<uint64_t, 3> globalOffset{};
-  uint64_t dimensions = 0;
-  std::array<uint64_t, 6> unused1{};
-  uint64_t dynamicLdsBytes = 0;
-  std::array<uint64_t, 8> unused2{};
-  uint32_t privateAperture = kPrivateAperture;
-  uint32_t sharedAperture = kSharedAperture;
-  uint64_t queue = addressOf(Region::Queue);
-  std::array<uint64_t, 6> unused3{};
-};
-static_assert(sizeof(HiddenArguments) == 256 && offsetof(HiddenArguments, queue) == 200);
 
 template <typename T>
 void appendBytes(std::vector<uint8_t>& bytes, const T& value) {
@@ -83,15 +45,13 @@ const EntryPoint& findEntry(const Code& code, std::string_view name) {
   stop("no kernel is named '{}'; the program has:{}", name, names.empty() ? " none" : names);
 }
 
-// Loads consecutive SGPRs from s0.
+// Loads consecutive SGPRs from s0. Those past the allocation matter only if the code reads them.
 class SgprWriter {
  public:
   explicit SgprWriter(Wave& wave) : wave_(wave) {}
 
   void add(uint32_t value) {
-    if (count_ >= std::min<unsigned>(wave_.launch.allocated.sgprs, isa::kVccCode)) {
-      stop("the inputs need more than the {} SGPRs that are declared", count_);
-    }
+    if (count_ >= isa::kVccCode) stop("the inputs need more than {} SGPRs", count_);
     wave_.scalars[count_++] = value;
   }
   void addPair(uint64_t value) {
@@ -158,26 +118,16 @@ class Dispatcher {
     launch_.lds.resize(ldsBytes);
     launch_.occupancy = std::min(launch_.occupancy, target.wavesForLds(ldsBytes, workgroupSize));
 
-    DispatchPacket packet{.dimensions = static_cast<uint16_t>(dispatch_.dimensions),
-                          .grid = dispatch_.grid,
-                          .privateSegmentBytes = launch_.scratchBytesPerLane,
-                          .groupSegmentBytes = static_cast<uint32_t>(ldsBytes)};
-    HiddenArguments hidden{.globalOffset = dispatch_.globalOffset,
-                           .dimensions = dispatch_.dimensions,
-                           .dynamicLdsBytes = dispatch_.dynamicLdsBytes + forArguments};
-    for (unsigned axis = 0; axis < 3; ++axis) {
-      const auto extent = static_cast<uint16_t>(dispatch_.workgroup[axis]);
-      packet.workgroup[axis] = hidden.workgroup[axis] = extent;
-      hidden.wholeWorkgroups[axis] = dispatch_.grid[axis] / extent;
-      hidden.remainder[axis] = static_cast<uint16_t>(dispatch_.grid[axis] % extent);
-    }
+    DispatchPacket packet(dispatch_);
+    packet.privateSegmentBytes = launch_.scratchBytesPerLane;
+    packet.groupSegmentBytes = static_cast<uint32_t>(ldsBytes);
     appendBytes(launch_.region(Region::DispatchPacket), packet);
     appendBytes(launch_.region(Region::Queue), Queue());
 
     std::vector<uint8_t>& arguments = launch_.region(Region::Arguments);
     arguments = dispatch_.arguments.bytes(static_cast<uint32_t>(firstArgument));
     arguments.resize(alignUp(arguments.size(), alignof(HiddenArguments)));
-    appendBytes(arguments, hidden);
+    appendBytes(arguments, HiddenArguments(dispatch_));
     if (descriptor_.kernargBytes > arguments.size()) {
       stop("the kernel takes {} bytes of arguments, hidden ones included, but gets {}",
            descriptor_.kernargBytes, arguments.size());

@@ -43,7 +43,10 @@ struct Launch {
 
   std::vector<uint8_t>& region(Region which) { return regions[static_cast<unsigned>(which)]; }
   void fillWithJunk(std::span<std::byte> bytes);
-  uint32_t junk() { return static_cast<uint32_t>((junkState += 0x9e3779b97f4a7c15) >> 29); }
+  uint64_t junk() {
+    junkState = junkState * 0xd1342543de82ef95 + 1;
+    return junkState ^ junkState >> 32;
+  }
 
   const Code& code;
   const EntryPoint& entry;

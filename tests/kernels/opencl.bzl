@@ -10,6 +10,7 @@ def opencl_ir(name, srcs, hdrs, **kwargs):
             srcs = [src] + hdrs,
             outs = outs[-1:],
             cmd = "clang-22 -x cl -cl-std=CL1.2 -target amdgcn-amd-amdhsa -nogpulib -O2 -Werror " +
+                  "-mllvm -amdgpu-internalize-symbols " +  # drops each kernel's callable twin
                   "-I%s -S -emit-llvm $(location %s) -o $@" % (native.package_name(), src),
         )
     native.filegroup(name = name, srcs = outs, **kwargs)

@@ -23,12 +23,11 @@ kernel void softmax(global float* weights, global const half* scores, uint colum
   local float shared[LANES];
   const uint first = get_group_id(0) * columns + get_local_id(0);
   const uint end = (get_group_id(0) + 1) * columns;
-  const half factor = scale;
   float greatest = -INFINITY, sum = 0;
-  for (uint i = first; i < end; i += LANES) greatest = fmax(greatest, (float)(scores[i] * factor));
+  for (uint i = first; i < end; i += LANES) greatest = fmax(greatest, scores[i] * scale);
   greatest = combine(shared, greatest, true);
   for (uint i = first; i < end; i += LANES) {
-    sum += weights[i] = exp((float)(scores[i] * factor) - greatest);
+    sum += weights[i] = exp(scores[i] * scale - greatest);
   }
   sum = combine(shared, sum, false);
   for (uint i = first; i < end; i += LANES) weights[i] /= sum;

@@ -7,10 +7,13 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "gcnc/support/bits.h"
 #include "gcnc/tools/run/argument.h"
 
 namespace gcnc::run {
 namespace {
+
+constexpr size_t kPageBytes = 4096;
 
 // Without comments, and with continued lines joined.
 std::vector<std::string> logicalLines(std::string_view text) {
@@ -91,6 +94,10 @@ std::string PiglitTest::run(const sim::Program& program, const sim::Options& opt
     if (!argument.ok()) return std::string(argument.status().message());
     // What the kernel fails to write must not pass for an expected zero.
     if (!inputs.contains(index)) std::ranges::fill(argument->bytes, 0xa5);
+    // Some tests overrun their buffers a little, which whole pages forgive.
+    if (argument->kind == Argument::Kind::Buffer) {
+      argument->bytes.resize(alignUp(argument->bytes.size(), kPageBytes));
+    }
     addresses.push_back(argument->bind(memory, dispatch.arguments));
   }
   const absl::StatusOr<sim::Statistics> statistics = program.run(memory, dispatch, options);

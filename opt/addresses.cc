@@ -1,6 +1,7 @@
 #include "gcnc/opt/addresses.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "gcnc/ir/cfg_edit.h"
 #include "gcnc/opt/induction.h"
@@ -75,6 +76,11 @@ class Splitter {
   Function& fn_;
 };
 
+Value widened(Rewriter& r, Value value, Extension extension, Type type) {
+  if (extension == Extension::None) return value;
+  return r.make(extension == Extension::Signed ? Op::SExt : Op::ZExt, type, {value});
+}
+
 // How many operations in the loop lead from its phis to `value`. Gives up past kMaxVaryingSteps.
 void countVaryingSteps(const Function& fn, Value value, const Loop& loop, unsigned& steps) {
   const Inst& def = fn.defOf(value);
@@ -131,11 +137,41 @@ Value AddressRewriter::improve(Value address) {
     const bool isAhead = signExtend(distance, type.bits()) >= 0;
     better = r_.make(Op::PtrAdd, type, anchor->address, distance, isAhead ? kNoUnsignedWrap : 0);
   } else {
-    better = followLoop(address, form);
+    better = followNeighbour(address, form);
+    if (!better) better = followLoop(address, form);
     if (!better) better = form.constant() != 0 ? withConstantLast(address) : address;
   }
   *anchor = {anchor->terms, form.constant(), better, &r_.block()};
+  if (recent_[0] != anchor) {
+    std::shift_right(recent_.begin(), recent_.end(), 1);
+    recent_[0] = anchor;
+  }
   return better;
+}
+
+// Adding a stride that others share takes two instructions, where a wide address takes five. One
+// whose offset fits 32 bits is cheap as it is.
+Value AddressRewriter::followNeighbour(Value address, const LinearForm& form) {
+  const Type type = fn_.typeOf(address);
+  const Value offset = fn_.defOf(address).use(1);
+  if (type.bits() != 64 || (r_.factsOf(offset).leadingZeros >= 32 && !fn_.isConstant(offset)))
+    return {};
+  for (const Anchor* other : recent_) {
+    if (other == nullptr) break;
+    const std::optional<Term> step = form.singleTermAbove(other->terms);
+    if (!step || step->factor || !std::has_single_bit(step->scale) ||
+        fn_.typeOf(step->value).isPointer() || fn_.typeOf(other->address) != type ||
+        !isAvailable(other->block, r_.block()))
+      continue;
+    // In a loop, a running pointer is cheaper than a stride that changes.
+    const Loop* loop = r_.block().loop;
+    if (loop != nullptr && !isInvariant(fn_, step->value, *loop)) continue;
+    const Value stride =
+        r_.make(Op::Mul, s64, widened(r_, step->value, step->extension, s64), step->scale);
+    const Value moved = r_.make(Op::PtrAdd, type, {other->address, stride});
+    return r_.make(Op::PtrAdd, type, moved, form.constant() - other->constant);
+  }
+  return {};
 }
 
 Value AddressRewriter::withConstantLast(Value address) {
@@ -181,13 +217,10 @@ Value AddressRewriter::strideOf(const LinearForm& form, Type type, const Loop& l
   Value stride = fn_.constant(type, 0);
   for (const Term& term : form.terms()) {
     if (isInvariant(fn_, term.value, loop)) continue;
-    const auto widened = [&](Value value) {
-      if (term.extension == Extension::None) return value;
-      return r_.make(term.extension == Extension::Signed ? Op::SExt : Op::ZExt, type, {value});
-    };
-    Value step = widened(findInduction(fn_, fn_.defOf(term.value))->step);
+    Value step = widened(r_, findInduction(fn_, fn_.defOf(term.value))->step, term.extension, type);
     step = r_.make(Op::Mul, type, step, term.scale);
-    if (term.factor) step = r_.make(Op::Mul, type, {widened(term.factor), step});
+    if (term.factor)
+      step = r_.make(Op::Mul, type, {widened(r_, term.factor, term.extension, type), step});
     stride = r_.make(Op::Add, type, {stride, step});
   }
   return stride;

@@ -2,10 +2,11 @@
 // code.
 //
 // In order of preference, an address becomes: a constant distance from one that was accessed
-// before; a pointer that advances with its loop; or a sum whose last step adds a constant, which
-// selection folds into the access.
+// before; one stride from a recent one; a pointer that advances with its loop; or a sum whose last
+// step adds a constant, which selection folds into the access.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "gcnc/ir/function.h"
@@ -40,6 +41,7 @@ class AddressRewriter {
     ir::Value stride;
   };
 
+  ir::Value followNeighbour(ir::Value address, const LinearForm& form);
   ir::Value followLoop(ir::Value address, const LinearForm& form);
   ir::Value strideOf(const LinearForm& form, Type type, const ir::Loop& loop);
   ir::Value inFirstIteration(ir::Value value, const ir::Loop& loop);
@@ -49,7 +51,8 @@ class AddressRewriter {
   ir::Function& fn_;
   Arena& scratch_;
   HashTable<Anchor> anchors_;
-  Vec<RunningPointer> pointers_;  // of the open loops, the innermost last
+  std::array<const Anchor*, 6> recent_{};  // the latest first
+  Vec<RunningPointer> pointers_;           // of the open loops, the innermost last
 };
 
 }  // namespace gcnc::opt

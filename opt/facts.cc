@@ -161,6 +161,7 @@ Counts deduce(const Function& fn, Inst& inst, int width) {
       return {0, width - static_cast<int>(inst.immediate(1)), countsOf(fn, inst.use(0)).trailing};
     case Op::Merge: return inst.useCount == 2 ? ofPair(fn, inst) : Counts{};
     case Op::Select: return least(countsOf(fn, inst.use(1)), countsOf(fn, inst.use(2)));
+    case Op::Freeze: return countsOf(fn, inst.use(0));
     case Op::Abs: return {countsOf(fn, inst.use(0)).copies};
     case Op::Ctlz:
     case Op::Cttz:

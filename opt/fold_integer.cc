@@ -12,6 +12,7 @@ using namespace ir;
 std::optional<uint64_t> foldUnary(Op op, uint64_t a, unsigned width) {
   const int64_t signedA = signExtend(a, width);
   switch (op) {
+    case Op::Freeze:
     case Op::Bitcast:
     case Op::Trunc:
     case Op::ZExt:

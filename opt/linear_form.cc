@@ -46,6 +46,18 @@ uint64_t LinearForm::hashOfTerms() const {
   return hash;
 }
 
+std::optional<Term> LinearForm::singleTermAbove(std::span<const Term> other) const {
+  std::optional<Term> difference;
+  for (Term term : terms()) {
+    if (!other.empty() && keyOf(other[0]) == keyOf(term)) {
+      term.scale = (term.scale - other[0].scale) & mask_;
+      other = other.subspan(1);
+    }
+    if (term.scale != 0 && std::exchange(difference, term)) return std::nullopt;
+  }
+  return other.empty() ? difference : std::nullopt;
+}
+
 void LinearForm::expand(const Function& fn, Term term, unsigned depth) {
   const Inst& def = fn.defOf(term.value);
   if (def.op == Op::Constant) {

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "gcnc/ir/function.h"
@@ -38,6 +39,8 @@ class LinearForm {
   std::span<const Term> terms() const { return {terms_.data(), termCount_}; }
   uint64_t constant() const { return constant_; }
   uint64_t hashOfTerms() const;
+  // What must be added to `other` to give these terms, if that is a single term.
+  std::optional<Term> singleTermAbove(std::span<const Term> other) const;
 
  private:
   void expand(const ir::Function& fn, Term term, unsigned depth);

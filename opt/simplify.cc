@@ -33,7 +33,7 @@ struct Census {
 };
 
 // A frozen value must obey its facts even where a promise is broken, so whatever it is computed
-// from loses its promises. After that the Freeze is a plain copy.
+// from loses its promises.
 void dropPromisesBehindFreezes(Function& fn, Arena& scratch) {
   const std::span<bool> isSeen = scratch.array<bool>(fn.valueCount());
   Vec<Inst*> pending(scratch);
@@ -120,16 +120,7 @@ class Simplifier {
     if (inst.defCount != 1 || inst.op == Op::Unmerge) return visitSeveralResults(inst);
     const Value result = inst.def();
     if (useCounts_[result.id] == 0) return;
-    const Type type = fn_.typeOf(result);
-    replace(result, inst.op == Op::Freeze ? frozen(inst, type) : rewriter_.place(inst, type));
-  }
-
-  // Each use of an undefined value could read something else.
-  Value frozen(Inst& freeze, Type type) {
-    if (!fn_.isUndef(freeze.use(0))) return freeze.use(0);
-    if (type.bits() <= 64) return fn_.constant(type, 0);
-    rewriter_.append(freeze);
-    return freeze.def();
+    replace(result, rewriter_.place(inst, fn_.typeOf(result)));
   }
 
   void visitSeveralResults(Inst& inst) {

@@ -239,6 +239,17 @@ TEST(Addresses, EndInAConstantWhereNothingWraps) {
   EXPECT_THAT(Program(neighbours("")).run(optimize).offsetsOfLoads(), ElementsAre(0, 0, 0));
 }
 
+TEST(Addresses, StepFromRowToRow) {
+  Program p(kOpenWithPointer + R"(
+    %x:_(s32) = nsw G_ADD %a, %b
+    %y:_(s32) = nsw G_ADD %x, %b
+    %z:_(s32) = nsw G_ADD %y, %b)" +
+            loadElement("x") + loadElement("y") + loadElement("z") +
+            "\n    G_RETURN %vx, %vy, %vz\n");
+  EXPECT_EQ(p.run(optimize).count(Op::Add), 1U);
+  EXPECT_EQ(p.count(Op::SExt), 2U);
+}
+
 TEST(Addresses, AdvanceWithTheirLoop) {
   Program p(kOpenWithPointer + sumLoop("%a", R"(
     %row:_(s32) = nsw G_MUL %i, %a

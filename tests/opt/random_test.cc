@@ -8,6 +8,7 @@
 #include "gcnc/frontend/mir/printer.h"
 #include "gcnc/ir/variables.h"
 #include "gcnc/ir/verifier.h"
+#include "gcnc/legalizer/legality.h"
 #include "gcnc/opt/facts.h"
 #include "gcnc/opt/optimize.h"
 #include "gcnc/opt/simplify.h"
@@ -214,6 +215,12 @@ void checkExpressions(Stage stage, Value (Generator::*step)(), unsigned count) {
     }
     g.finish(results);
     compare(g, simplifyTwice, seed);
+    if (stage != Stage::Legalized) continue;
+    const isa::Target target(Chip::Gfx900);
+    for (const Inst* inst : g.fn.entry().insts) {
+      ASSERT_TRUE(inst->op == Op::Argument || legalizer::isLegal(g.fn, *inst, target))
+          << mir::print(g.fn);
+    }
   }
 }
 

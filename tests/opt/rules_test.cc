@@ -205,8 +205,8 @@ TEST(Rules, Floats) {
 TEST(Rules, PromisesEndAtAFreeze) {
   check(Stage::Generic, {
       {"icmp.slt(add.nsw(lshr(a, 1), lshr(b, 1)), 0)", "0"},
-      {"icmp.slt(freeze(add.nsw(lshr(a, 1), lshr(b, 1))), 0)", "icmp.slt(add(lshr(a, 1), lshr(b, 1)), 0)"},
-      {"freeze(undef:32)", "0"},
+      {"icmp.slt(freeze(add.nsw(lshr(a, 1), lshr(b, 1))), 0)", "icmp.slt(freeze(add(lshr(a, 1), lshr(b, 1))), 0)"},
+      {"freeze(undef:32)"},
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "gcnc/amdgcn/abi/frame.h"
 #include "gcnc/sim/interpreter/wave.h"
 #include "gcnc/support/error.h"
 
@@ -89,9 +90,14 @@ InterpreterDispatch::InterpreterDispatch(const ir::Function& fn, const KernelLau
       memory(memory),
       options(options),
       laneCount(laneCount),
-      globalAddresses(fn.module.globals.size()),
       staticLdsBytes(fn.attributes.reservedLdsBytes) {
+  if (launch.frame != nullptr) {
+    staticLdsBytes = launch.frame->ldsBytes;
+    constantData = memory.upload(launch.frame->constantData);
+    return;
+  }
   const auto& globals = fn.module.globals;
+  globalAddresses.resize(globals.size());
   uint32_t dynamicAlign = 1;
   for (size_t i = 0; i < globals.size(); ++i) {
     const ir::Global& global = globals[i];
@@ -115,6 +121,7 @@ InterpreterDispatch::InterpreterDispatch(const ir::Function& fn, const KernelLau
 }
 
 InterpreterDispatch::~InterpreterDispatch() {
+  if (constantData != 0) memory.release(constantData);
   for (size_t i = 0; i < globalAddresses.size(); ++i) {
     if (fn.module.globals[i].space != AddressSpace::Local) memory.release(globalAddresses[i]);
   }

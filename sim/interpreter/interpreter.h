@@ -20,6 +20,10 @@
 #include "gcnc/ir/function.h"
 #include "gcnc/sim/memory.h"
 
+namespace gcnc::abi {
+struct Frame;
+}  // namespace gcnc::abi
+
 namespace gcnc::sim {
 
 // A value of any type, packed from bit 0 of the first word up. Missing words are zero.
@@ -94,6 +98,8 @@ struct KernelLaunch {
   uint64_t queuePtr = 0;
   uint64_t kernargPtr = 0;
   uint64_t implicitArgPtr = 0;
+  // For a kernel whose convention has been lowered. It reads its arguments from `kernargPtr`.
+  const abi::Frame* frame = nullptr;
 };
 
 // Workgroups run in turn, and so do a workgroup's waves from one barrier to the next.

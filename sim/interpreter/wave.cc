@@ -3,7 +3,8 @@
 
 #include <algorithm>
 
-#include "gcnc/ir/diagnostic.h"
+#include "gcnc/amdgcn/abi/frame.h"
+#include "gcnc/support/error.h"
 
 namespace gcnc::sim {
 
@@ -51,7 +52,9 @@ void InterpreterWave::enter(const ir::Function& fn, uint64_t lanes) {
   call.waiting[0] = lanes;
 
   size_t end = call.callerScratchBytes = scratch_[0].bytes.size();
+  if (const abi::Frame* frame = dispatch_.launch.frame) end += frame->stackBytes;
   for (const ir::StackObject& object : fn.stackObjects) {
+    if (fn.hasLoweredConvention) break;
     end = alignUp(end, object.align);
     call.stackAddresses.push_back(end);
     end += object.bytes;

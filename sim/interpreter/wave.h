@@ -49,6 +49,7 @@ class InterpreterDispatch {
   const unsigned laneCount;  // that have cells
   Outcome outcome;
   std::vector<uint64_t> globalAddresses;
+  uint64_t constantData = 0;  // of a lowered kernel, in place of its globals
   uint32_t staticLdsBytes = 0;
 
   std::array<uint32_t, 3> workgroupId{};
@@ -113,6 +114,8 @@ class InterpreterWave {
   void runCopy(const ir::Inst& inst, LaneSet lanes);
   void runPieces(const ir::Inst& inst, LaneSet lanes);
   void readArgument(const ir::Inst& inst, size_t index, LaneSet lanes);
+  uint32_t inputRegister(unsigned code, unsigned lane) const;
+  uint32_t workitemId(unsigned axis, unsigned lane) const;
   void record(ir::Value value, LaneSet lanes);
   Cell systemValue(const ir::Inst& inst, unsigned lane) const;
 

@@ -1,4 +1,7 @@
 // The instructions that stay within their block: those that move values here, the rest by kind.
+#include "gcnc/amdgcn/abi/frame.h"
+#include "gcnc/amdgcn/abi/machine_op.h"
+#include "gcnc/amdgcn/isa/fields.h"
 #include "gcnc/sim/interpreter/wave.h"
 
 namespace gcnc::sim {
@@ -44,8 +47,8 @@ void InterpreterWave::execute(const ir::Inst& inst, LaneSet lanes) {
   if (hasTrait(inst.op, ir::kReads | ir::kWrites)) return runMemoryOperation(inst, lanes);
   if (inst.op == Op::FrameIndex || inst.op == Op::GlobalValue ||
       (inst.op >= Op::WorkitemIdX && inst.op <= Op::GetReg)) {
-    if (inst.op == Op::GlobalValue && plan.fn.hasLoweredConvention)
-      fault("a constant table has no address once the convention is lowered");
+    if (inst.op == Op::GlobalValue && plan.fn.hasLoweredConvention && dispatch_.constantData == 0)
+      fault("once the convention is lowered, a constant table needs the launch to have a frame");
     const LaneValues result = view(inst.def());
     for (const unsigned lane : lanes) result.set(lane, systemValue(inst, lane));
     return;
@@ -67,9 +70,45 @@ void InterpreterWave::execute(const ir::Inst& inst, LaneSet lanes) {
 }
 
 void InterpreterWave::runCopy(const ir::Inst& inst, LaneSet lanes) {
-  if (inst.uses()[0].isRegister()) return readArgument(inst, registersRead_++, lanes);
   if (inst.defs()[0].isRegister()) return record(inst.use(0), lanes);
-  copyLanes(view(inst.def()), view(inst.use(0)), lanes);
+  const LaneValues to = view(inst.def());
+  if (inst.uses()[0].isValue()) return copyLanes(to, view(inst.use(0)), lanes);
+  if (dispatch_.launch.frame == nullptr) return readArgument(inst, registersRead_++, lanes);
+  for (const unsigned lane : lanes) {
+    for (unsigned offset = 0; offset < to.bits; offset += 32) {
+      const unsigned code = abi::regOf(inst.uses()[0]).code() + offset / 32;
+      to.setField(lane, offset, std::min(to.bits - offset, 32U), {inputRegister(code, lane)});
+    }
+  }
+}
+
+// What the hardware loads for a kernel. The inputs that only set up scratch are left as zeros.
+uint32_t InterpreterWave::inputRegister(unsigned code, unsigned lane) const {
+  if (code >= isa::kFirstVgprCode) return workitemId(code - isa::kFirstVgprCode, lane);
+  const KernelLaunch& launch = dispatch_.launch;
+  const abi::SystemInputs& inputs = launch.frame->inputs;
+  for (unsigned i = 0; i < abi::kUserSgprs.size(); ++i) {
+    const auto sgpr = static_cast<abi::UserSgpr>(i);
+    if (!inputs.has(sgpr)) continue;
+    const uint64_t pointer = sgpr == abi::UserSgpr::DispatchPtr         ? launch.dispatchPtr
+                             : sgpr == abi::UserSgpr::QueuePtr          ? launch.queuePtr
+                             : sgpr == abi::UserSgpr::KernargSegmentPtr ? launch.kernargPtr
+                                                                        : 0;
+    if (code < abi::kUserSgprs[i].dwords) return pointer >> (code % 2 * 32);
+    code -= abi::kUserSgprs[i].dwords;
+  }
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    if (inputs.hasWorkgroupId[axis] && code-- == 0) return dispatch_.workgroupId[axis];
+  }
+  return 0;
+}
+
+uint32_t InterpreterWave::workitemId(unsigned axis, unsigned lane) const {
+  const uint32_t workitem = firstWorkitem_ + lane;
+  const auto [width, height, depth] = dispatch_.workgroupSize;
+  return axis == 0   ? workitem % width
+         : axis == 1 ? workitem / width % height
+                     : workitem / width / height;
 }
 
 void InterpreterWave::runPieces(const ir::Inst& inst, LaneSet lanes) {
@@ -120,14 +159,14 @@ void InterpreterWave::record(ir::Value value, LaneSet lanes) {
 }
 
 Cell InterpreterWave::systemValue(const ir::Inst& inst, unsigned lane) const {
-  const uint32_t workitem = firstWorkitem_ + lane;
-  const auto [width, height, depth] = dispatch_.workgroupSize;
   switch (inst.op) {
     case Op::FrameIndex: return {calls_.back().stackAddresses[inst.aux]};
-    case Op::GlobalValue: return {dispatch_.globalAddresses[inst.aux]};
-    case Op::WorkitemIdX: return {workitem % width};
-    case Op::WorkitemIdY: return {workitem / width % height};
-    case Op::WorkitemIdZ: return {workitem / width / height};
+    case Op::GlobalValue:
+      if (dispatch_.constantData != 0) return {dispatch_.constantData + inst.aux};
+      return {dispatch_.globalAddresses[inst.aux]};
+    case Op::WorkitemIdX: return {workitemId(0, lane)};
+    case Op::WorkitemIdY: return {workitemId(1, lane)};
+    case Op::WorkitemIdZ: return {workitemId(2, lane)};
     case Op::WorkgroupIdX: return {dispatch_.workgroupId[0]};
     case Op::WorkgroupIdY: return {dispatch_.workgroupId[1]};
     case Op::WorkgroupIdZ: return {dispatch_.workgroupId[2]};
@@ -143,7 +182,12 @@ Cell InterpreterWave::systemValue(const ir::Inst& inst, unsigned lane) const {
       return {high.bits == (inst.op == Op::IsShared ? kSharedAperture : kPrivateAperture),
               high.undefined != 0};
     }
-    default: return kJunk;  // DispatchId and GetReg
+    case Op::GetReg: {
+      const isa::HwReg field = isa::HwReg::unpack(inst.immediate(0));
+      if (field.id != isa::HwReg::kMemBases) return kJunk;
+      return {(kSharedAperture | kPrivateAperture >> 16) >> field.offset & lowBits(field.size)};
+    }
+    default: return kJunk;  // DispatchId
   }
 }
 

@@ -1,0 +1,42 @@
+// Shaders to machine code. Nothing here throws, prints or aborts, and there is no global state.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <memory>
+
+#include "gcnc/api/options.h"
+#include "gcnc/api/shader.h"
+#include "gcnc/api/shader_binary.h"
+
+namespace gcnc {
+
+namespace api {
+class Workspace;
+}
+
+// Keeps its working memory between compiles. Use one for each thread.
+class Compiler {
+ public:
+  Compiler() noexcept;
+  Compiler(Compiler&& other) noexcept;
+  Compiler& operator=(Compiler&& other) noexcept;
+  ~Compiler();
+
+  // An error names the function, the instruction and the cause, and leaves the Compiler usable:
+  //   InvalidArgument    the shader or the options break a rule
+  //   Unimplemented      the chip, or gcnc, cannot do it
+  //   ResourceExhausted  it is over a limit, or memory ran out
+  //   Internal           a fault in gcnc
+  absl::StatusOr<ShaderBinary> compileShader(const Shader& shader,
+                                             const CompileOptions& options) noexcept;
+
+ private:
+  std::unique_ptr<api::Workspace> workspace_;
+};
+
+// The same with a Compiler of its own.
+absl::StatusOr<ShaderBinary> compileShader(const Shader& shader,
+                                           const CompileOptions& options) noexcept;
+
+}  // namespace gcnc

@@ -9,8 +9,9 @@
 #include <fstream>
 #include <vector>
 
+#include "gcnc/api/compiler.h"
+#include "gcnc/benchmarks/builder_shaders.h"
 #include "gcnc/benchmarks/inputs.h"
-#include "gcnc/benchmarks/measures.h"
 #include "gcnc/benchmarks/stress_kernels.h"
 #include "gcnc/support/error.h"
 #include "gcnc/tools/compiler/timing.h"
@@ -20,6 +21,14 @@ namespace {
 
 constexpr const char* kChips[] = {"gfx900", "gfx1030"};
 constexpr const char* kKernelFolder = "tests/kernels";  // among the runfiles
+
+// `instructions` are compiled in each iteration of each thread.
+void reportPerInstruction(benchmark::State& state, size_t instructions,
+                          const char* counter = "time/instr") {
+  using benchmark::Counter;
+  state.counters[counter] = Counter(static_cast<double>(state.iterations() * instructions),
+                                    Counter::kIsRate | Counter::kInvert);
+}
 
 // Parsed modules, with a workspace that has compiled them all once.
 struct Workload {
@@ -79,6 +88,20 @@ void scaling(benchmark::State& state, const char* chip, const StressKernel* kern
                                   static_cast<double>(workload.instructions);
 }
 
+// A driver sees no IR, so this counts the instructions that come out.
+void publicApi(benchmark::State& state, const char* chip, Shader (*build)(), bool timesBuilding) {
+  const CompileOptions options{.chip = isa::chipNamed(chip).chip};
+  Compiler compiler;
+  Shader shader = build();
+  const absl::StatusOr<ShaderBinary> binary = compiler.compileShader(shader, options);
+  if (!binary.ok()) fail(ErrorKind::Internal, "{}", binary.status().ToString());
+  for (auto iteration : state) {
+    if (timesBuilding) shader = build();
+    benchmark::DoNotOptimize(compiler.compileShader(shader, options));
+  }
+  reportPerInstruction(state, binary->statistics.instructions, "time/emitted");
+}
+
 // An error ends one benchmark, and the exit status tells of it.
 template <typename... Args>
 benchmark::internal::Benchmark* add(const std::string& name, bool& hasFailed,
@@ -96,6 +119,11 @@ benchmark::internal::Benchmark* add(const std::string& name, bool& hasFailed,
 }
 
 void addBenchmarks(const char* chip, bool& hasFailed) {
+  for (const auto& [name, build] :
+       {std::pair{"matrix_multiply", &buildMatrixMultiply}, {"lighting", &buildLighting}}) {
+    add(fmt::format("compileShader/{}/{}", chip, name), hasFailed, publicApi, chip, build, false);
+    add(fmt::format("buildAndCompile/{}/{}", chip, name), hasFailed, publicApi, chip, build, true);
+  }
   for (const int level : {2, 0})
     add(fmt::format("kernels/{}/O{}", chip, level), hasFailed, wholeCompiles, chip, level);
   add(fmt::format("parallel/{}", chip), hasFailed, wholeCompiles, chip, 2)

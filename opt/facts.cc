@@ -216,7 +216,12 @@ BitFacts factsOfPiece(BitFacts whole, unsigned width, unsigned offset, unsigned 
 }
 
 BitFacts deduceFacts(const Function& fn, Inst& inst, unsigned width) {
-  return toFacts(deduce(fn, inst, static_cast<int>(width)), static_cast<int>(width));
+  // Most sums start from a value of which nothing is known.
+  if ((inst.op == Op::Add || inst.op == Op::PtrAdd) && isEmpty(fn.info(inst.use(0)).facts))
+    return {};
+  const Counts counts = deduce(fn, inst, static_cast<int>(width));
+  if (counts.zeros <= 0 && counts.copies <= 0 && counts.trailing <= 0) return {};
+  return toFacts(counts, static_cast<int>(width));
 }
 
 BitFacts deduceLoopFacts(const Function& fn, const Inst& phi) {

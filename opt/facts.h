@@ -12,6 +12,10 @@
 
 namespace gcnc::opt {
 
+inline bool isEmpty(ir::BitFacts facts) {
+  return (facts.leadingZeros | facts.signCopies | facts.trailingZeros) == 0;
+}
+
 // What holds of a value that is one of the two.
 inline ir::BitFacts either(ir::BitFacts a, ir::BitFacts b) {
   return {std::min(a.leadingZeros, b.leadingZeros), std::min(a.signCopies, b.signCopies),

@@ -1,6 +1,7 @@
 #include "gcnc/opt/rewriter.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "gcnc/ir/cfg_edit.h"
@@ -14,21 +15,79 @@ using namespace ir;
 
 namespace {
 
+// See Rewriter::isNumber.
+enum Reach : bool { kNumbers, kAllTypes };
+
+struct Row {
+  Op op;
+  Rule rule = nullptr;
+  Reach reach = kNumbers;
+};
+
+constexpr Row kRows[] = {
+    {Op::Add, simplifyAdd},
+    {Op::Sub, simplifySub},
+    {Op::Mul, simplifyMul},
+    {Op::UDiv, simplifyDivision},
+    {Op::SDiv, simplifyDivision},
+    {Op::URem, simplifyDivision},
+    {Op::SRem, simplifyDivision},
+    {Op::PtrAdd, simplifyPtrAdd},
+    {Op::And, simplifyAnd},
+    {Op::Or, simplifyOr},
+    {Op::Xor, simplifyXor},
+    {Op::Shl, simplifyShift},
+    {Op::LShr, simplifyShift},
+    {Op::AShr, simplifyShift},
+    {Op::Abs, simplifyAbs},
+    {Op::ICmp, simplifyICmp},
+    {Op::SMin, simplifyMinMax},
+    {Op::SMax, simplifyMinMax},
+    {Op::UMin, simplifyMinMax},
+    {Op::UMax, simplifyMinMax},
+    {Op::Select, simplifySelect, kAllTypes},
+    {Op::Trunc, simplifyTrunc},
+    {Op::AnyExt, simplifyExtension},
+    {Op::ZExt, simplifyExtension},
+    {Op::SExt, simplifyExtension},
+    {Op::SExtInReg, simplifySExtInReg},
+    {Op::Bitcast, simplifyReinterpretation, kAllTypes},
+    {Op::PtrToInt, simplifyReinterpretation, kAllTypes},
+    {Op::IntToPtr, simplifyReinterpretation, kAllTypes},
+    {Op::Merge, simplifyMerge, kAllTypes},
+    {Op::BuildVector, simplifyMerge, kAllTypes},
+    {Op::ExtractElement, simplifyExtractElement, kAllTypes},
+    {Op::InsertElement, simplifyInsertElement, kAllTypes},
+    {Op::FNeg, simplifySign},
+    {Op::FAbs, simplifySign},
+    {Op::FAdd, simplifyFloatIdentity},
+    {Op::FSub, simplifyFloatIdentity},
+    {Op::FMul, simplifyFloatIdentity},
+    {Op::FDiv, simplifyFDiv},
+    {Op::FCanonicalize, simplifyFCanonicalize},
+    {Op::FCmp, simplifyFCmp},
+};
+
+constexpr auto kRowByOp = [] {
+  std::array<Row, ir::kGenericOpCount> rows{};
+  for (const Row& row : kRows) rows[static_cast<unsigned>(row.op)] = row;
+  return rows;
+}();
+
 // Bounds the stack, and the work for each instruction.
 constexpr unsigned kMaxRuleDepth = 6;
 
 bool isShift(Op op) { return op == Op::Shl || op == Op::LShr || op == Op::AShr; }
 
 // The same for both orders of a commutative pair.
-uint64_t hashOf(const Inst& inst, Type type) {
-  uint64_t hash = mix(inst.aux, static_cast<uint64_t>(inst.op) << 32 | type.bits());
-  std::span<const Operand> uses = inst.uses();
-  if (uses.size() >= 2) {
-    const auto [low, high] = std::minmax(uses[0].bits, uses[1].bits);
-    hash = mix(hash, uint64_t{high} << 32 | low);
-    uses = uses.subspan(2);
-  }
-  for (const Operand& use : uses) hash = mix(hash, use.bits);
+uint64_t hashOf(const Inst& inst) {
+  uint64_t hash = inst.aux + (static_cast<uint64_t>(inst.op) << 40);
+  const std::span<const Operand> uses = inst.uses();
+  if (uses.size() < 2) return mix(hash, uses.empty() ? 0 : uses[0].bits);
+  const uint64_t first = uses[0].bits;
+  const uint64_t second = uses[1].bits;
+  hash = mix(hash, (first + second) << 32 | (first ^ second));
+  for (const Operand& use : uses.subspan(2)) hash = mix(hash, use.bits);
   return hash;
 }
 
@@ -60,6 +119,7 @@ Value Rewriter::fold(const Inst& inst, Type type) {
 }
 
 Value Rewriter::place(Inst& inst, Type type) {
+  const unsigned width = type.bits();
   const bool givesNumber = isNumber(type);
   if (inst.useCount != 0 && inst.uses()[0].isValue() && fn.isConstant(inst.use(0))) {
     if (const Value constant = givesNumber ? fold(inst, type) : Value{}) return constant;
@@ -67,14 +127,16 @@ Value Rewriter::place(Inst& inst, Type type) {
       std::swap(inst.uses()[0], inst.uses()[1]);
   }
 
-  BitFacts facts = givesNumber ? deduceFacts(fn, inst, type.bits()) : BitFacts{};
-  if (inst.defs()[0].isValue()) facts = both(facts, factsOf(inst.def()));
-  if (facts.leadingZeros + facts.trailingZeros >= static_cast<int>(type.bits()))
+  BitFacts facts = givesNumber ? deduceFacts(fn, inst, width) : BitFacts{};
+  if (inst.defs()[0].isValue() && !isEmpty(factsOf(inst.def())))
+    facts = both(facts, factsOf(inst.def()));
+  if (facts.leadingZeros + facts.trailingZeros >= static_cast<int>(width))
     return fn.constant(type, 0);
 
-  if (const Rule rule = ruleFor(inst.op, givesNumber); rule != nullptr && depth_ < kMaxRuleDepth) {
+  const Row& row = kRowByOp[static_cast<unsigned>(inst.op)];
+  if (row.rule != nullptr && (givesNumber || row.reach == kAllTypes) && depth_ < kMaxRuleDepth) {
     ++depth_;
-    const Value simpler = rule(*this, {inst, type, type.bits(), facts});
+    const Value simpler = row.rule(*this, {inst, type, width, facts});
     --depth_;
     if (simpler) return simpler;
   }
@@ -82,7 +144,8 @@ Value Rewriter::place(Inst& inst, Type type) {
   // A shared result may keep only what is true for all that it stands for.
   const Inst& kept = share(inst, type);
   BitFacts& keptFacts = fn.info(kept.def()).facts;
-  keptFacts = &kept == &inst ? facts : either(keptFacts, facts);
+  if (&kept != &inst) facts = either(keptFacts, facts);
+  keptFacts = facts;
   return kept.def();
 }
 
@@ -101,15 +164,15 @@ bool Rewriter::isEqual(const Inst& known, const Inst& inst, Type type) const {
 }
 
 Inst& Rewriter::share(Inst& inst, Type type) {
-  Inst*& known = table_.placeOf(hashOf(inst, type),
-                                [&](const Inst& other) { return isEqual(other, inst, type); });
+  Inst*& known =
+      table_.placeOf(hashOf(inst), [&](const Inst& other) { return isEqual(other, inst, type); });
   if (known != nullptr && isAvailable(known->block, block())) {
     known->flags &= inst.flags;
     return *known;
   }
   known = &inst;
-  for (unsigned n = 0; n < inst.defCount; ++n) {
-    if (!inst.defs()[n].isValue()) emitter_.define(inst, n, type);
+  if (!inst.defs()[0].isValue()) {
+    for (unsigned n = 0; n < inst.defCount; ++n) emitter_.define(inst, n, type);
   }
   hoist(inst);
   return inst;
@@ -117,12 +180,14 @@ Inst& Rewriter::share(Inst& inst, Type type) {
 
 void Rewriter::hoist(Inst& inst) {
   if (loops_.empty()) return append(inst);
+  const uint32_t innermost = loops_.back()->header->index;
   uint32_t latest = 0;
   for (const Operand& use : inst.uses()) {
     const Block* home = use.isValue() ? fn.defOf(use.value()).block : nullptr;
-    if (home != nullptr) latest = std::max(latest, home->index);
+    if (home == nullptr) continue;
+    if (home->index >= innermost) return append(inst);
+    latest = std::max(latest, home->index);
   }
-  if (latest >= loops_.back()->header->index) return append(inst);
   const Loop& outermost = **std::ranges::partition_point(
       loops_, [&](const Loop* loop) { return loop->header->index <= latest; });
   Block& preheader = *outermost.header->preds[0];

@@ -1,5 +1,6 @@
 // The algebraic rewrites. A rule returns a value equal to the instruction's result, or none; it may
 // also change the operands in place. Constants have been folded, and moved to the right.
+// rewriter.cc says which rule applies where.
 #pragma once
 
 #include <cstdint>
@@ -20,9 +21,6 @@ struct Candidate {
 };
 
 using Rule = ir::Value (*)(Rewriter&, const Candidate&);
-
-// Null if there is none. Most rules apply only to numbers: see Rewriter::isNumber.
-Rule ruleFor(ir::Op op, bool givesNumber);
 
 // rules_integer.cc
 ir::Value simplifyAdd(Rewriter& r, const Candidate& c);
@@ -46,7 +44,10 @@ ir::Value simplifyTrunc(Rewriter& r, const Candidate& c);
 ir::Value simplifyExtension(Rewriter& r, const Candidate& c);
 ir::Value simplifySExtInReg(Rewriter& r, const Candidate& c);
 // Computes a 64-bit result with 32-bit operations, if one half is known or comes for free.
-ir::Value narrow(Rewriter& r, const Candidate& c);
+ir::Value narrowWide(Rewriter& r, const Candidate& c);
+inline ir::Value narrow(Rewriter& r, const Candidate& c) {
+  return c.width == 64 && r.isSame(c.type, ir::s64) ? narrowWide(r, c) : ir::Value{};
+}
 // A value of the same type and with the same `count` low bits, without needless masks.
 ir::Value forLowBits(const Rewriter& r, ir::Value value, unsigned count);
 

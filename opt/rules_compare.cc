@@ -34,6 +34,7 @@ Range rangeOf(const Rewriter& r, Value value, bool isSigned) {
 std::optional<bool> decide(const Rewriter& r, IntPredicate predicate, Value a, Value b) {
   const PredicateRow& row = rowOf(predicate);
   if (a == b) return row.ifEqual;
+  if (isEmpty(r.factsOf(a)) && !r.fn.isConstant(b)) return std::nullopt;
   const Range x = rangeOf(r, a, isSigned(predicate));
   const Range y = rangeOf(r, b, isSigned(predicate));
   const auto mayGive = [&](bool outcome) {

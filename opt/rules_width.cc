@@ -66,8 +66,7 @@ Value onHighHalves(Rewriter& r, const Candidate& c) {
 
 }  // namespace
 
-Value narrow(Rewriter& r, const Candidate& c) {
-  if (!r.isSame(c.type, s64)) return {};
+Value narrowWide(Rewriter& r, const Candidate& c) {
   const Op op = c.inst.op;
   const bool isShift = op == Op::Shl || op == Op::LShr || op == Op::AShr;
   if (isShift) {

@@ -209,6 +209,21 @@ TEST(Simplify, RepeatsALoadOnlyAfterAWriteThatMayReachIt) {
   EXPECT_EQ(loadsAround("G_FENCE :: (acquire)"), 2U);
 }
 
+TEST(Simplify, FindsElementsInWhatBuiltTheVector) {
+  Program p(open("f") + R"(
+    %none:_(<2 x s32>) = G_IMPLICIT_DEF
+    %half:_(<2 x s32>) = G_INSERT_VECTOR_ELT %none, %k7, %k0
+    %both:_(<2 x s32>) = G_INSERT_VECTOR_ELT %half, %a, %k1
+    %shorts:_(<4 x s16>) = G_BITCAST %both
+    %first:_(s16) = G_EXTRACT_VECTOR_ELT %shorts, %k0
+    %third:_(s16) = G_EXTRACT_VECTOR_ELT %shorts, %k2
+    %sum:_(s16) = G_ADD %first, %third
+    G_RETURN %sum
+)");
+  EXPECT_EQ(p.run(optimize).fn().entry().insts.size(), 4U);  // argument, truncation, sum, return
+  EXPECT_EQ(p.resultFor(0x50002), 9U);
+}
+
 TEST(Simplify, ReadsAConstantTable) {
   Program p(
       "globals:\n  - { id: 0, name: t, addrspace: 4, size: 8, data: \"0100000034120000\" }\n" +
@@ -303,6 +318,22 @@ std::string indexedStack(int bytes, const std::string& extra = "") {
     %v:_(s32) = G_LOAD %chosen :: (load (s32), addrspace 5)
     )" + extra +
          "\n    G_RETURN %v\n";
+}
+
+TEST(Stack, KeepsTheBytesOfVectorsFieldsAndCopies) {
+  Program p(open("f", "stack:\n  - { id: 0, size: 8 }\n  - { id: 1, size: 8 }\n") + R"(
+    %s:_(p5) = G_FRAME_INDEX %stack.0
+    %t:_(p5) = G_FRAME_INDEX %stack.1
+    %pair:_(<2 x s32>) = G_BUILD_VECTOR %a, %k9
+    G_STORE %pair, %s :: (store (<2 x s32>), align 4, addrspace 5)
+    %byte:_(p5) = G_PTR_ADD %s, %k6
+    G_STORE %k3, %byte :: (store (s8), addrspace 5)
+    G_MEMCPY %t, %s, %k8 :: (load store, align 4, addrspace 5)
+    %v:_(s64) = G_LOAD %t :: (load (s64), align 4, addrspace 5)
+    G_RETURN %v
+)");
+  EXPECT_EQ(p.run(optimize).count(Op::FrameIndex), 0U);
+  EXPECT_EQ(p.resultFor(5), 0x0003'0009'0000'0005U);
 }
 
 TEST(Stack, GoesToRegistersUnlessItIsLargeOrEscapes) {

@@ -79,6 +79,7 @@ constexpr Pass kPasses[] = {
     {"legalizer",          Generic,       kCfg,                  legalizer::legalize},
     {"simplify-legal",     Legalized,     kCfg | kOnlyOptimizes, onFunction<opt::simplify>},
     {"dead-code",          Legalized,     0,                     onFunction<opt::removeDeadCode>},
+    {"check-legality",     Legalized,     kOnlyVerifies,         legalizer::verifyLegality},
     {"regbankselect",      Legalized,     kCfg,                  regbank::assignBanks},
     {"check-operands",     Selected,      kCheck,                namingFunction<checkOperands>},
     {"insert-waits",       Selected,      kMachine,              insertWaits},

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "gcnc/ir/diagnostic.h"
 #include "gcnc/legalizer/atomics.h"
 #include "gcnc/legalizer/loop_builder.h"
-#include "gcnc/legalizer/lowerings.h"
 
 namespace gcnc::legalizer {
 namespace {
@@ -78,11 +76,6 @@ void expandToLoops(abi::PassContext& ctx) {
       }
     }
   }
-}
-
-Expr failForMissingLoop(Rewriter& r, const Inst& inst) {
-  failAt(r.fn, inst, ErrorKind::Unsupported,
-         "this needs a loop, so the pass that expands loops must run before the legalizer");
 }
 
 }  // namespace gcnc::legalizer

@@ -1,4 +1,7 @@
 // Division and square root: correctly rounded, unless the instruction's flags allow less.
+//
+// Division follows the sequence that the hardware is built for. It counts on v_rcp giving the
+// nearest float when the divisor's fraction is all ones; Newton's method cannot mend that case.
 #include <bit>
 #include <cmath>
 

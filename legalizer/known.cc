@@ -1,7 +1,6 @@
 #include "gcnc/legalizer/known.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace gcnc::legalizer {
 namespace {

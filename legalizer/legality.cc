@@ -23,6 +23,15 @@ const Rule& firstMatch(const Rule* rule, const Query& query, const Conditions& c
 
 }  // namespace
 
+Conditions conditionsOf(const abi::PassContext& ctx) {
+  return {.target = ctx.target,
+          .flatReachesScratch =
+              ctx.frame.stackBytes != 0 || ctx.fn.attributes.convention == ir::Convention::Callable,
+          // The mode is the driver's to set, and only HSA promises it.
+          .allowsUnalignedGlobal =
+              ctx.options.os == abi::Os::Amdhsa && ctx.target.has(isa::Feature::UnalignedBuffer)};
+}
+
 const Rule& findRuleFrom(const Rule& candidate, const ir::Function& fn, const Inst& inst, Type type,
                          const Conditions& conditions) {
   const unsigned secondSlot = kRuleTable.slots[static_cast<unsigned>(inst.op)].second;
@@ -55,9 +64,9 @@ RuleSummary summarizeRule(unsigned index) {
     if (kRuleTable.firstOfOp[op] == first)
       ops += fmt::format("{}{}", ops.empty() ? "" : ", ", spellingOf(static_cast<Op>(op)));
   }
-  const Action action = kRuleTable.rules[index].action;
-  return {action, fmt::format("{}: rule {} ({})", ops, index - first + 1,
-                              kActionNames[static_cast<unsigned>(action)])};
+  const Rule& rule = kRuleTable.rules[index];
+  return {rule.refuses(), fmt::format("{}: rule {} ({})", ops, index - first + 1,
+                                      kActionNames[static_cast<unsigned>(rule.action)])};
 }
 
 }  // namespace gcnc::legalizer

@@ -1,4 +1,4 @@
-// What the rule tables say about an operation, for the verifier and the public API.
+// What the rule tables say about an operation, for the public API and for tests.
 #pragma once
 
 #include <cstdint>
@@ -31,12 +31,12 @@ struct Query {
 // The first step that the legalizer takes.
 Action actionFor(const Query& query, const isa::Target& target);
 
-// Whether selection accepts `inst`. A machine instruction is legal.
+// Whether selection accepts `inst` under every OS. A machine instruction is legal.
 bool isLegal(const ir::Function& fn, const ir::Inst& inst, const isa::Target& target);
 
-// The rules are numbered, for the counts that legalize() can keep.
+// The rules are numbered, for abi::PassOptions::legalityRuleCounts.
 struct RuleSummary {
-  Action action;
+  bool isRefusal;    // fires only on the way to an error
   std::string text;  // such as "G_ADD, G_SUB: rule 3 (widen)"
 };
 unsigned ruleCount();

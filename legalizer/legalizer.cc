@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gcnc/ir/diagnostic.h"
 #include "gcnc/ir/uniformity.h"
 #include "gcnc/legalizer/rewriter.h"
 #include "gcnc/support/error.h"
@@ -11,14 +12,12 @@ namespace {
 
 class Walk {
  public:
-  Walk(abi::PassContext& ctx, std::span<uint64_t> ruleCounts)
+  explicit Walk(abi::PassContext& ctx)
       : fn_(ctx.fn),
         r_(ctx),
         widensUniform16BitOps_(ctx.options.widensUniform16BitOps),
         pending_(ctx.scratch),
-        splitPhis_(ctx.scratch) {
-    r_.ruleCounts = ruleCounts;
-  }
+        splitPhis_(ctx.scratch) {}
 
   void run() {
     for (ir::Block* block : fn_.blocks) legalizeBlock(*block);
@@ -158,13 +157,22 @@ class Walk {
 
 }  // namespace
 
-void legalizeCounting(abi::PassContext& ctx, std::span<uint64_t> ruleCounts) {
+void legalize(abi::PassContext& ctx) {
   GCNC_CHECK(ctx.fn.hasCanonicalCfg || ctx.fn.blocks.size() <= 1);
   if (ctx.options.widensUniform16BitOps) ir::analyzeUniformity(ctx.fn, ctx.scratch);
-  Walk(ctx, ruleCounts).run();
+  Walk(ctx).run();
   ctx.fn.stage = std::max(ctx.fn.stage, ir::Stage::Legalized);
 }
 
-void legalize(abi::PassContext& ctx) { legalizeCounting(ctx, ctx.options.legalityRuleCounts); }
+void verifyLegality(abi::PassContext& ctx) {
+  const Conditions conditions = conditionsOf(ctx);
+  for (const ir::Block* block : ctx.fn.blocks) {
+    for (const Inst* inst : block->insts) {
+      if (isGeneric(inst->op) && findRule(ctx.fn, *inst, conditions).action != Action::Legal)
+        failAt(ctx.fn, *inst, ErrorKind::Internal, "this is not legal on {}",
+               ctx.target.chip->name);
+    }
+  }
+}
 
 }  // namespace gcnc::legalizer

@@ -58,7 +58,8 @@ Float floatRemainder(LoopBuilder& b, Float x, Float y, uint16_t flags) {
       });
 
   Float result = copySign(ldexp(rest, partsY.second), x);
-  result = select(magnitudeX < magnitudeY, x, result);
+  const Int isBelowDivisor = magnitudeX < magnitudeY;
+  result = select(isBelowDivisor, apply(Op::FCanonicalize, x), result);
   const Int hasDivisor = magnitudeY > 0.0;
   return select(hasDivisor & isClass(x, kAnyFinite), result,
                 std::numeric_limits<double>::quiet_NaN());

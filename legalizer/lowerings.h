@@ -140,9 +140,6 @@ Expr splitLoad(Rewriter& r, const Inst& inst);
 Expr splitStore(Rewriter& r, const Inst& inst);
 Expr lowerPrivateAtomic(Rewriter& r, const Inst& inst);
 
-// expand_loops.cc: for what expandToLoops() should have removed
-Expr failForMissingLoop(Rewriter& r, const Inst& inst);
-
 // cross_lane.cc
 Expr narrowCrossLane(Rewriter& r, const Inst& inst);
 Expr resizeBallot(Rewriter& r, const Inst& inst);

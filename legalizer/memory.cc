@@ -38,6 +38,9 @@ bool allows(const AccessSize& size, MemoryAccess access, const Conditions& condi
     if (target.has(isa::Feature::LdsMisalignedBug) && target.wgpMode)
       needed = std::bit_ceil(size.bytes);
   }
+  const bool isGlobal =
+      access.space == AddressSpace::Global || access.space == AddressSpace::Constant;
+  if (isGlobal && conditions.allowsUnalignedGlobal) needed = std::min(needed, 1U);
   return needed != 0 && (uint64_t{1} << access.alignLog2) >= needed;
 }
 

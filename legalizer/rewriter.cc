@@ -24,13 +24,13 @@ unsigned hashOf(Memo kind, Int a, uint32_t b) {
 Rewriter::Rewriter(abi::PassContext& ctx)
     : Builder(ctx.fn, ctx.scratch),
       target(ctx.target),
-      conditions{ctx.target, ctx.frame.stackBytes != 0 ||
-                                 ctx.fn.attributes.convention == ir::Convention::Callable},
+      conditions(conditionsOf(ctx)),
+      ruleCounts_(ctx.options.legalityRuleCounts),
       replacements_(ctx.scratch),
       parts_(ctx.scratch) {}
 
 void Rewriter::follow(const Rule& rule, Inst& inst) {
-  if (rule.action == Action::Unsupported) refuse(*this, rule, inst);
+  if (rule.refuses()) refuse(*this, rule, inst);
   if (rule.lowering == nullptr) {
     emitter.append(inst);
     return;

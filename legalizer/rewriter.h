@@ -46,8 +46,8 @@ class Rewriter final : public Builder {
   bool hasReplacements() const { return !replacements_.empty(); }
   const Rule& ruleFor(const Inst& inst) {
     const Rule& rule = findRule(fn, inst, conditions);
-    if (!ruleCounts.empty()) [[unlikely]]
-      ++ruleCounts[&rule - kRuleTable.rules.data()];
+    if (!ruleCounts_.empty()) [[unlikely]]
+      ++ruleCounts_[&rule - kRuleTable.rules.data()];
     return rule;
   }
   // Appends `inst`, or what the rule makes of it.
@@ -86,7 +86,6 @@ class Rewriter final : public Builder {
 
   const isa::Target& target;
   Conditions conditions;
-  std::span<uint64_t> ruleCounts;
 
  private:
   static constexpr unsigned kLookThroughDepth = 4;
@@ -116,6 +115,7 @@ class Rewriter final : public Builder {
   void unmerge(Expr x, Type pieceType, std::span<T> pieces);
   Type wholeWordsOf(Type type) const;
 
+  std::span<uint64_t> ruleCounts_;
   Vec<ir::Value> replacements_;
   Vec<Parts*> parts_;
   std::span<MemoEntry> memo_;

@@ -80,7 +80,9 @@ constexpr Row kNoFlat = refuse(kAny, "has no flat address space").before(Gfx7).w
 constexpr Row kNoBrokenAtomic =
     refuse(kAny, "has atomic accesses only of up to 8 bytes, at their natural alignment")
         .when(isBrokenAtomic);
-constexpr Row kByLoop = lower(kAny, failForMissingLoop);
+// expandToLoops() lowers these, so the walk meets them only if that pass has not run.
+constexpr Row kByLoop{
+    {.refusal = "needs a loop for this: run the pass expand-loops first", .action = Action::Lower}};
 
 // clang-format off
 

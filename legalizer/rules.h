@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "gcnc/amdgcn/abi/pass_context.h"
 #include "gcnc/legalizer/formula.h"
 #include "gcnc/legalizer/legality.h"
 
@@ -26,14 +27,18 @@ constexpr Size sizeOf(Type type) {
 struct Conditions {
   const isa::Target& target;
   bool flatReachesScratch = false;
+  bool allowsUnalignedGlobal = false;
   bool widens16Bit = false;  // the option is on, and the instruction is uniform
 };
+Conditions conditionsOf(const abi::PassContext& ctx);
 
 using Guard = bool (*)(const Query&, const Conditions&);
 // Emits what stands for the instruction, and returns its first result if it has any.
 using Lowering = Expr (*)(Rewriter&, const Inst&);
 
 struct Rule {
+  bool refuses() const { return action == Action::Unsupported || refusal != nullptr; }
+
   Lowering lowering = nullptr;
   Guard guard = nullptr;
   const char* refusal = nullptr;  // completes a sentence that starts with the chip's name

@@ -103,7 +103,7 @@ std::string Statistics::report(bool listsRules) const {
   unsigned fired = 0;
   for (unsigned i = 0; i < legalityRules.size(); ++i) {
     const legalizer::RuleSummary rule = legalizer::summarizeRule(i);
-    if (rule.action == legalizer::Action::Unsupported) continue;
+    if (rule.isRefusal) continue;
     ++rules;
     fired += legalityRules[i] != 0;
     if (legalityRules[i] == 0 && listsRules) idle += fmt::format("  never fired: {}\n", rule.text);

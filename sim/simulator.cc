@@ -16,7 +16,6 @@ namespace {
 
 using Size3 = std::array<uint32_t, 3>;
 
-constexpr unsigned kMaxWorkgroupSize = 1024;
 // Waves take turns, so that one which spins on another's store lets it happen.
 constexpr unsigned kStepsPerTurn = 4096;
 

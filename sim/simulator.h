@@ -21,6 +21,8 @@ namespace gcnc::sim {
 // Where scratch memory starts, for shaders that take its address as an argument.
 inline constexpr uint64_t kScratchAddress = 0x7f00'0000'0000;
 
+inline constexpr unsigned kMaxWorkgroupSize = 1024;
+
 // The declared arguments of a kernel, in order. Hidden ones are added at the dispatch.
 class Arguments {
  public:

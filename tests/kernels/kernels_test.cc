@@ -1,6 +1,5 @@
 // Kernels must give on the simulator what their IR gives on the host CPU. With LLVM's code that
 // tests the simulator, and with ours the compiler.
-#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -8,7 +7,6 @@
 #include <filesystem>
 
 #include "gcnc/tests/kernels/host_kernel.h"
-#include "gcnc/tests/support/commands.h"
 
 namespace gcnc::kernels {
 namespace {
@@ -27,14 +25,6 @@ struct Case {
 
 void PrintTo(const Case& tested, std::ostream* out) { *out << tested.workloads[0].path; }
 
-absl::StatusOr<sim::Program> loadOutputOf(const std::string& command) {
-  const test::CommandResult result = test::runCommand(
-      fmt::format("cd '{}' && {}", std::filesystem::current_path().string(), command));
-  if (!result.succeeded) return absl::InvalidArgumentError(result.errors);
-  return sim::Program::loadObject(
-      {reinterpret_cast<const uint8_t*>(result.output.data()), result.output.size()});
-}
-
 void expectHostResults(const Case& tested, std::initializer_list<std::string> compilers) {
   const std::string& path = tested.workloads[0].path;
   const HostKernel host(path);
@@ -46,9 +36,8 @@ void expectHostResults(const Case& tested, std::initializer_list<std::string> co
   uint64_t seed = 0;
   for (const std::string& compiler : compilers) {
     for (const char* target : kTargets) {
-      const std::string command =
-          fmt::format("{} {} -filetype=obj -o - '{}'", compiler, target, path);
-      const absl::StatusOr<sim::Program> program = loadOutputOf(command);
+      const std::string command = compiler + " " + target;
+      const absl::StatusOr<sim::Program> program = compileWith(command, path);
       std::string failure(program.status().message());
       for (size_t i = 0; i < expected.size() && failure.empty(); ++i, ++seed) {
         const absl::StatusOr<Result> actual =

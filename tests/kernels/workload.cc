@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 #include <random>
 
 #include "gcnc/sim/floats.h"
+#include "gcnc/tests/support/commands.h"
 
 namespace gcnc::kernels {
 namespace {
@@ -149,6 +151,15 @@ std::vector<Workload> edgeWorkloads(const std::string& path) {
     }));
   }
   return workloads;
+}
+
+absl::StatusOr<sim::Program> compileWith(const std::string& compiler, const std::string& path) {
+  const test::CommandResult result =
+      test::runCommand(fmt::format("cd '{}' && {} -filetype=obj -o - '{}'",
+                                   std::filesystem::current_path().string(), compiler, path));
+  if (!result.succeeded) return absl::InvalidArgumentError(result.errors);
+  return sim::Program::loadObject(
+      {reinterpret_cast<const uint8_t*>(result.output.data()), result.output.size()});
 }
 
 absl::StatusOr<Result> runOnSimulator(const sim::Program& program, const Workload& workload,

@@ -36,6 +36,9 @@ std::vector<Workload> realisticWorkloads(const std::string& folder);
 // Edge and random inputs for a kernel k(out, in) of 64 lanes, with two buffers of 4,096 bytes.
 std::vector<Workload> edgeWorkloads(const std::string& path);
 
+// `compiler` is gcnc or llc, with its flags.
+absl::StatusOr<sim::Program> compileWith(const std::string& compiler, const std::string& path);
+
 // The parameters as a run has left them.
 struct Result {
   std::vector<Parameter> parameters;

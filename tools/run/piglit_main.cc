@@ -91,9 +91,9 @@ size_t runChip(const std::vector<Source>& sources, const std::string& irFolder,
   size_t passed = 0;
   size_t wrong = 0;
   size_t refused = 0;
-  size_t withoutIr = 0;
+  size_t skipped = 0;
   for (const Source& source : sources) {
-    if (source.ir.empty()) withoutIr += source.tests.size();
+    if (source.ir.empty()) skipped += source.tests.size();
     if (source.ir.empty() || source.tests.empty()) continue;
     const absl::StatusOr<std::string> object = compile(irFolder + "/" + source.ir, chip);
     if (!object.ok()) {
@@ -105,6 +105,10 @@ size_t runChip(const std::vector<Source>& sources, const std::string& irFolder,
     const absl::StatusOr<sim::Program> program = sim::Program::loadObject(
         {reinterpret_cast<const uint8_t*>(object->data()), object->size()});
     for (PiglitTest test : source.tests) {
+      if (!test.fitsTheHardware()) {
+        ++skipped;
+        continue;
+      }
       const std::string failure =
           program.ok() ? test.run(*program, {.errorSeed = absl::GetFlag(FLAGS_error_seed)})
                        : std::string(program.status().message());
@@ -114,8 +118,8 @@ size_t runChip(const std::vector<Source>& sources, const std::string& irFolder,
                  test.settings["kernel_name"], failure);
     }
   }
-  fmt::print("{}: {} pass, {} wrong, {} refused, {} without IR, of {}\n", chip, passed, wrong,
-             refused, withoutIr, passed + wrong + refused + withoutIr);
+  fmt::print("{}: {} pass, {} wrong, {} refused, {} skipped, of {}\n", chip, passed, wrong, refused,
+             skipped, passed + wrong + refused + skipped);
   std::fflush(stdout);
   return wrong;
 }

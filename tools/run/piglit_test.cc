@@ -83,6 +83,11 @@ std::vector<PiglitTest> parsePiglitTests(std::string_view text) {
   return tests;
 }
 
+bool PiglitTest::fitsTheHardware() const {
+  const auto [width, height, depth] = shapeOf(*this).workgroup;
+  return static_cast<double>(width) * height * depth <= sim::kMaxWorkgroupSize;
+}
+
 std::string PiglitTest::run(const sim::Program& program, const sim::Options& options) const {
   sim::Memory memory;
   sim::Dispatch dispatch = shapeOf(*this);

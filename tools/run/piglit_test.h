@@ -11,6 +11,8 @@
 namespace gcnc::run {
 
 struct PiglitTest {
+  // piglit skips a test whose workgroup is too large.
+  bool fitsTheHardware() const;
   // Runs it, and says what went wrong, if anything.
   std::string run(const sim::Program& program, const sim::Options& options) const;
 

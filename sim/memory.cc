@@ -31,14 +31,10 @@ void Memory::release(uint64_t address) {
   std::erase_if(buffers_, [&](const Buffer& buffer) { return buffer.address == address; });
 }
 
-std::span<uint8_t> Memory::bytes(uint64_t address) {
+bool Memory::search(uint64_t address) {
   const auto next = std::ranges::upper_bound(buffers_, address, {}, &Buffer::address);
-  if (next == buffers_.begin()) return {};
   recent_ = static_cast<size_t>(next - buffers_.begin()) - 1;
-  Buffer& buffer = buffers_[recent_];
-  const uint64_t offset = address - buffer.address;
-  return offset < buffer.data.size() ? std::span(buffer.data).subspan(offset)
-                                     : std::span<uint8_t>();
+  return isInRecent(address);
 }
 
 }  // namespace gcnc::sim

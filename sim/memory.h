@@ -44,17 +44,12 @@ class Memory {
   void release(uint64_t address);
 
   // From `address` to the end of its buffer; empty if it is in none.
-  std::span<uint8_t> bytes(uint64_t address);
-
+  std::span<uint8_t> bytes(uint64_t address) {
+    if (!isInRecent(address) && !search(address)) return {};
+    return std::span(buffers_[recent_].data).subspan(address - buffers_[recent_].address);
+  }
   // The host's copy of a range, or null unless one buffer holds all of it.
   uint8_t* find(uint64_t address, size_t size) {
-    if (recent_ < buffers_.size()) {
-      Buffer& buffer = buffers_[recent_];
-      const uint64_t offset = address - buffer.address;
-      if (offset < buffer.data.size() && size <= buffer.data.size() - offset) {
-        return buffer.data.data() + offset;
-      }
-    }
     const std::span<uint8_t> rest = bytes(address);
     return size <= rest.size() ? rest.data() : nullptr;
   }
@@ -64,6 +59,13 @@ class Memory {
     uint64_t address;
     std::vector<uint8_t> data;
   };
+
+  bool isInRecent(uint64_t address) const {
+    return recent_ < buffers_.size() &&
+           address - buffers_[recent_].address < buffers_[recent_].data.size();
+  }
+  // Makes the buffer that holds `address` the recent one, if there is any.
+  bool search(uint64_t address);
 
   std::vector<Buffer> buffers_;  // by address
   size_t recent_ = 0;

@@ -20,12 +20,24 @@ using enum isa::Opcode;
 // The bytes of one lane's access, in pieces of a dword or a byte. They need not be neighbours in
 // the host's memory, and a piece that fails a range check is null.
 struct Pieces {
-  static Pieces whole(uint8_t* bytes, unsigned size) { return {{bytes}, 1, size}; }
+  Pieces(unsigned pieceCount, unsigned pieceSize) : count(pieceCount), size(pieceSize) {}
+  static Pieces whole(uint8_t* bytes, unsigned size) {
+    Pieces pieces(1, size);
+    pieces.at[0] = bytes;
+    return pieces;
+  }
 
   std::array<uint8_t*, 16> at;
   unsigned count;
   unsigned size;
 };
+
+// A size that the compiler knows makes this a move, where memcpy would be a call.
+void copyBytes(uint8_t* to, const uint8_t* from, unsigned size) {
+  for (; size >= 4; size -= 4, to += 4, from += 4) std::memcpy(to, from, 4);
+  if (size == 2) std::memcpy(to, from, 2);
+  if (size == 1) *to = *from;
+}
 
 class MemoryInstruction {
  public:
@@ -65,7 +77,7 @@ class MemoryInstruction {
     return wave_.launch.options.unalignedAccess && target_.has(feature) && !info_.has(isa::kAtomic);
   }
   void checkAlignment(uint64_t address, unsigned alignment) const {
-    if (address % alignment != 0) {
+    if ((address & (alignment - 1)) != 0) {
       stop("address {:#x} is misaligned: this access needs a multiple of {}", address, alignment);
     }
   }
@@ -90,7 +102,6 @@ class MemoryInstruction {
   }
 
   uint8_t* global(uint64_t address, unsigned size) {
-    if (uint8_t* found = wave_.launch.memory.find(address, size)) return found;
     const std::span<uint8_t> rest = bytesAt(address);
     if (size <= rest.size()) return rest.data();
     if (address >> 32 == kScratchAddress >> 32) {
@@ -101,12 +112,10 @@ class MemoryInstruction {
   }
 
   // Compilers widen an aligned load, which cannot reach another page: its tail may then be junk.
-  const uint8_t* globalForLoad(uint64_t address, unsigned size) {
-    if (const uint8_t* found = wave_.launch.memory.find(address, size)) return found;
+  uint8_t* globalForLoad(uint64_t address, unsigned size) {
     const std::span<uint8_t> rest = bytesAt(address);
-    if (rest.empty() || size <= rest.size() || address % std::bit_ceil(size) != 0) {
-      return global(address, size);
-    }
+    if (size <= rest.size()) return rest.data();
+    if (rest.empty() || address % std::bit_ceil(size) != 0) return global(address, size);
     wave_.launch.fillWithJunk(std::as_writable_bytes(std::span(widened_)));
     std::ranges::copy(rest, widened_.begin());
     return widened_.data();
@@ -114,11 +123,8 @@ class MemoryInstruction {
 
   Pieces globalPieces(uint64_t address) {
     checkVectorAlignment(address, Feature::UnalignedBuffer);
-    // A load only reads through the pointer.
-    return Pieces::whole(info_.has(isa::kLoads)
-                             ? const_cast<uint8_t*>(globalForLoad(address, size_))
-                             : global(address, size_),
-                         size_);
+    const bool loads = info_.has(isa::kLoads);
+    return Pieces::whole(loads ? globalForLoad(address, size_) : global(address, size_), size_);
   }
 
   // `locate` gets the offset of each piece within the access, and the size of a piece.
@@ -126,7 +132,7 @@ class MemoryInstruction {
   Pieces split(uint64_t address, Locate locate) {
     const unsigned dword = std::min(size_, 4U);
     const unsigned piece = address % dword == 0 ? dword : 1;
-    Pieces pieces{{}, size_ / piece, piece};
+    Pieces pieces(size_ / piece, piece);
     for (unsigned i = 0; i < pieces.count; ++i) pieces.at[i] = locate(i * piece, piece);
     return pieces;
   }
@@ -164,13 +170,13 @@ class MemoryInstruction {
   static void copyOut(void* to, const Pieces& from) {
     for (unsigned i = 0; i < from.count; ++i) {
       if (from.at[i] == nullptr) continue;
-      std::memcpy(static_cast<uint8_t*>(to) + i * from.size, from.at[i], from.size);
+      copyBytes(static_cast<uint8_t*>(to) + i * from.size, from.at[i], from.size);
     }
   }
   static void copyIn(const Pieces& to, const void* from) {
     for (unsigned i = 0; i < to.count; ++i) {
       if (to.at[i] == nullptr) continue;
-      std::memcpy(to.at[i], static_cast<const uint8_t*>(from) + i * to.size, to.size);
+      copyBytes(to.at[i], static_cast<const uint8_t*>(from) + i * to.size, to.size);
     }
   }
 

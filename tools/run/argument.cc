@@ -121,7 +121,7 @@ std::string parseContents(Words words, Argument& argument) {
       values.push_back(isFloat ? floatBits(std::ldexp(signExtend(bits, 64), -63), argument.type)
                                : bits);
     }
-  } else if (words.empty() && argument.kind == Argument::Kind::Buffer) {
+  } else if (words.empty() && !repeats && argument.kind == Argument::Kind::Buffer) {
     return "";
   } else if (words.empty() || (!repeats && words.size() != count)) {
     return fmt::format("it needs {} values, not {}", count, words.size());

@@ -44,7 +44,7 @@ void PathChecker::run(std::span<const Fact> atEntry, Arena& scratch) {
     bool isReached = false;
     bool isDue = false;
   };
-  const uint32_t end = program.blockCount();
+  const uint32_t end = program_.blockCount();
   const std::span<BlockState> blocks = scratch.uninitialized<BlockState>(end + 1);
   for (BlockState& block : blocks) new (&block) BlockState{Vec<Fact>(scratch)};
 
@@ -64,9 +64,9 @@ void PathChecker::run(std::span<const Fact> atEntry, Arena& scratch) {
     if (!std::exchange(blocks[block].isDue, false)) continue;
     facts.assign(blocks[block].facts);
     bool goesOn = true;
-    for (uint32_t index = program.blockStarts[block]; goesOn && index < program.blockEnd(block);
+    for (uint32_t index = program_.blockStarts[block]; goesOn && index < program_.blockEnd(block);
          ++index) {
-      const isa::Instruction& inst = program.code[index];
+      const isa::Instruction& inst = program_.code[index];
       const isa::OpcodeInfo& info = isa::infoOf(inst.opcode);
       step(index, facts);
       if (info.has(isa::kBranch)) flowTo(inst.mods.imm, facts);

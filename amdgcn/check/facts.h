@@ -28,7 +28,7 @@ bool addFact(Vec<Fact>& facts, Fact fact);
 class PathChecker {
  public:
   PathChecker(const isa::Program& program, const isa::Target& target)
-      : program(program), target(target) {}
+      : program_(program), target_(target) {}
 
   // Calls step() until every instruction has met every fact that can reach it.
   void run(std::span<const Fact> atEntry, Arena& scratch);
@@ -40,8 +40,8 @@ class PathChecker {
   // Control runs off the end of the program, into code that we do not see.
   virtual void fallOut(std::span<const Fact> /*facts*/) {}
 
-  const isa::Program& program;
-  const isa::Target& target;
+  const isa::Program& program_;
+  const isa::Target& target_;
 };
 
 // Throws an Internal error about the instruction at `index`, or the end if that is the code's size.

@@ -230,9 +230,9 @@ class HazardChecker final : public PathChecker {
 
  private:
   void step(uint32_t index, Vec<Fact>& facts) override {
-    const isa::Instruction& inst = program.code[index];
-    const Seen seen{inst, isa::infoOf(inst.opcode), target.gen, readsOf(inst, target),
-                    writesOf(inst, target)};
+    const isa::Instruction& inst = program_.code[index];
+    const Seen seen{inst, isa::infoOf(inst.opcode), target_.gen, readsOf(inst, target_),
+                    writesOf(inst, target_)};
     for (Fact& fact : facts) meet(index, seen, fact);
     facts.eraseIf([&](const Fact& fact) {
       return fact.kind < kFirstCureKind ? fact.age >= kDistanceRules[fact.kind].waitStates
@@ -246,24 +246,24 @@ class HazardChecker final : public PathChecker {
       ++kind;
     };
     for (const DistanceRule& rule : kDistanceRules) {
-      open(target.gen >= rule.firstGen && target.gen <= rule.lastGen, rule.first, 0);
+      open(target_.gen >= rule.firstGen && target_.gen <= rule.lastGen, rule.first, 0);
     }
     for (const CureRule& rule : kCureRules)
-      open(target.has(rule.defect), rule.first, rule.needsBranchBetween);
+      open(target_.has(rule.defect), rule.first, rule.needsBranchBetween);
   }
 
   void meet(uint32_t index, const Seen& seen, Fact& fact) const {
     if (fact.kind >= kFirstCureKind) {
       const CureRule& rule = kCureRules[fact.kind - kFirstCureKind];
       if (fact.age == 0 && rule.second(seen).overlaps(fact.reg))
-        reportFault(program, target, index, rule.fault, fact);
+        reportFault(program_, target_, index, rule.fault, fact);
       if (seen.info.has(isa::kBranch)) fact.age = 0;
       return;
     }
     const DistanceRule& rule = kDistanceRules[fact.kind];
     if (rule.second(seen).overlaps(fact.reg)) {
       reportFault(
-          program, target, index,
+          program_, target_, index,
           fmt::format("{} with {} of {} wait states", rule.fault, fact.age, rule.waitStates), fact);
     }
     fact.age += seen.is(S_NOP) ? (seen.inst.mods.imm & 7) + 1 : 1;

@@ -62,7 +62,7 @@ class WaitChecker final : public PathChecker {
  private:
   // Events with one number finish in the order of their issue; none do if it is negative.
   int queueOf(unsigned event) const {
-    const bool isFlatOrdered = target.gen >= Gen::Gfx10;
+    const bool isFlatOrdered = target_.gen >= Gen::Gfx10;
     switch (event) {
       case kSampling: return kMemory;
       case kFlatMemory: return isFlatOrdered ? kMemory : -1;
@@ -73,16 +73,16 @@ class WaitChecker final : public PathChecker {
   }
 
   void step(uint32_t index, Vec<Fact>& facts) override {
-    const Instruction& inst = program.code[index];
+    const Instruction& inst = program_.code[index];
     const Waitcnt wait = waitOf(inst);
     facts.eraseIf([&](const Fact& fact) {
       return fact.kind != kStaleVccz && wait.*counterOf(fact.kind).field <= fact.age;
     });
-    const RegList reads = readsOf(inst, target);
-    const RegList writes = writesOf(inst, target);
+    const RegList reads = readsOf(inst, target_);
+    const RegList writes = writesOf(inst, target_);
     for (const Fact& fact : facts) {
       if (fact.kind == kStaleVccz) {
-        if (readsVccz(inst)) reportFault(program, target, index, "VCCZ may be stale", fact);
+        if (readsVccz(inst)) reportFault(program_, target_, index, "VCCZ may be stale", fact);
       } else if (mustHaveFinished(fact, inst, reads, writes)) {
         reportMissingWait(index, fact);
       }
@@ -93,18 +93,18 @@ class WaitChecker final : public PathChecker {
 
   void fallOut(std::span<const Fact> facts) override {
     for (const Fact& fact : facts) {
-      if (fact.reg != kNoRegister) reportMissingWait(program.code.size(), fact);
+      if (fact.reg != kNoRegister) reportMissingWait(program_.code.size(), fact);
     }
   }
 
   [[noreturn]] void reportMissingWait(uint32_t index, const Fact& fact) const {
-    reportFault(program, target, index,
+    reportFault(program_, target_, index,
                 fmt::format("a wait for {}({}) is missing", counterOf(fact.kind).name, fact.age),
                 fact);
   }
 
   Waitcnt waitOf(const Instruction& inst) const {
-    if (inst.opcode == Opcode::S_WAITCNT) return Waitcnt::unpack(inst.mods.imm, target.gen);
+    if (inst.opcode == Opcode::S_WAITCNT) return Waitcnt::unpack(inst.mods.imm, target_.gen);
     if (inst.src[0].code() != isa::kNullCode) return {};
     const unsigned count = inst.mods.imm & 0xffff;
     switch (inst.opcode) {
@@ -129,7 +129,7 @@ class WaitChecker final : public PathChecker {
 
   bool mustHaveFinished(const Fact& fact, const Instruction& inst, const RegList& reads,
                         const RegList& writes) const {
-    if (inst.opcode == Opcode::S_BARRIER) return target.gen < Gen::Gfx10;
+    if (inst.opcode == Opcode::S_BARRIER) return target_.gen < Gen::Gfx10;
     if (inst.opcode == Opcode::S_SETPC_B64 && fact.reg != kNoRegister) return true;
     const bool endsGeometry =
         inst.opcode == Opcode::S_SENDMSG && (inst.mods.imm & 15) == kGeometryDoneMessage;
@@ -144,9 +144,9 @@ class WaitChecker final : public PathChecker {
   }
 
   void trackVccz(uint32_t index, const RegList& writes, Vec<Fact>& facts) const {
-    if (target.gen >= Gen::Gfx10) return;
-    const bool hasSmemBug = target.has(isa::Feature::SmemVcczBug);
-    bool spoils = hasSmemBug && isa::infoOf(program.code[index].opcode).isSmem();
+    if (target_.gen >= Gen::Gfx10) return;
+    const bool hasSmemBug = target_.has(isa::Feature::SmemVcczBug);
+    bool spoils = hasSmemBug && isa::infoOf(program_.code[index].opcode).isSmem();
     if (writes.overlaps(Reg::vcc(2))) {
       facts.eraseIf([](const Fact& fact) { return fact.kind == kStaleVccz; });
       spoils |= std::ranges::count(writes, Reg::vcc(2)) == 0;
@@ -157,7 +157,7 @@ class WaitChecker final : public PathChecker {
 
   void start(Event event, std::initializer_list<Reg> regs, uint32_t index, Vec<Fact>& facts) const {
     // A counter cannot overflow, so nothing as old as its maximum is still in flight.
-    const unsigned most = Waitcnt::maxima(target.gen).*counterOf(event).field;
+    const unsigned most = Waitcnt::maxima(target_.gen).*counterOf(event).field;
     if (const int queue = queueOf(event); queue >= 0) {
       for (Fact& fact : facts) fact.age += queueOf(fact.kind) == queue ? 1 : 0;
       facts.eraseIf(
@@ -168,10 +168,10 @@ class WaitChecker final : public PathChecker {
   }
 
   void issue(uint32_t index, Vec<Fact>& facts) const {
-    const Instruction& inst = program.code[index];
+    const Instruction& inst = program_.code[index];
     const OpcodeInfo& info = isa::infoOf(inst.opcode);
     const Reg result = inst.dst[0];
-    const Reg exec = Reg::exec(target.maskDwords());
+    const Reg exec = Reg::exec(target_.maskDwords());
     const auto& [first, second, third, fourth] = inst.src;
     if (info.isSmem()) {
       start(kScalarMemory, {result}, index, facts);
@@ -180,10 +180,10 @@ class WaitChecker final : public PathChecker {
       if (inst.mods.gds) start(kGdsData, {first, second, third, exec}, index, facts);
     } else if (info.isVmem() && info.srcCount != 0) {
       // From gfx10, what returns nothing counts in vscnt, on which no register depends.
-      if (!result.isNone() || target.gen < Gen::Gfx10)
+      if (!result.isNone() || target_.gen < Gen::Gfx10)
         start(memoryEventOf(info), {result}, index, facts);
       if (info.format == isa::Format::Flat) start(kFlatLds, {result}, index, facts);
-      if (target.gen == Gen::Gfx6 && info.has(isa::kStores | isa::kAtomic)) {
+      if (target_.gen == Gen::Gfx6 && info.has(isa::kStores | isa::kAtomic)) {
         start(kStoreData, {second}, index, facts);
       }
     } else if (info.isExport()) {

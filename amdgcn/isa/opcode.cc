@@ -12,7 +12,7 @@ namespace rows {
 using enum OperandKind;
 using enum Opcode;
 
-constexpr int no = -1;
+constexpr int no = -1;  // NOLINT(readability-identifier-naming): keeps the columns narrow
 constexpr int kOnlyVop3 = 1 << 12;
 constexpr int e64(int number) { return kOnlyVop3 | number; }
 

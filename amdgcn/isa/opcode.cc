@@ -74,10 +74,10 @@ constexpr OpcodeInfo row(Opcode opcode, Format format, std::initializer_list<Ope
 
   Encoding* encoding = info.encodings.data();
   for (int number : numbers) {
-    if (number != no) {
-      encoding->number = number & (kOnlyVop3 - 1);
-      encoding->format = static_cast<uint16_t>(number >= kOnlyVop3 ? Format::Vop3 : format);
-    }
+    // Absent ones are written too: g++ 12 loses the default of an element that is skipped.
+    const Format own = number == no ? Format::None : number >= kOnlyVop3 ? Format::Vop3 : format;
+    encoding->number = number == no ? 0 : number & (kOnlyVop3 - 1);
+    encoding->format = static_cast<uint16_t>(own);
     ++encoding;
   }
   return info;

@@ -19,10 +19,8 @@ class BufferDescriptor {
     uint32_t flags = kIndexStride.put(target.waveSize == 64 ? 3 : 2) | kAddsLane.put(1);
     if (target.gen < isa::Gen::Gfx9) flags |= kElementSize.put(1);
     if (target.gen >= isa::Gen::Gfx10) flags |= kRangeCheck.put(kCheckNotEmpty);
-    return {static_cast<uint32_t>(address), swizzledHighWord(address), UINT32_MAX, flags};
-  }
-  static uint32_t swizzledHighWord(uint64_t address) {
-    return static_cast<uint32_t>(address >> 32) | kSwizzles.put(1);
+    const uint32_t high = static_cast<uint32_t>(address >> 32) | kSwizzles.put(1);
+    return {static_cast<uint32_t>(address), high, UINT32_MAX, flags};
   }
 
   uint64_t base() const { return words_[0] | uint64_t{kBaseHigh.get(words_[1])} << 32; }

@@ -70,5 +70,6 @@ struct Code {
 RegisterCounts reachOf(const isa::Instruction& inst, const isa::Target& target);
 
 Code loadElf(std::span<const uint8_t> elf);
+Code loadBinary(const ShaderBinary& binary);
 
 }  // namespace gcnc::sim

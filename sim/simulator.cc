@@ -275,6 +275,10 @@ std::vector<uint8_t> Arguments::bytes(uint32_t firstLdsAddress) const {
   return result;
 }
 
+absl::StatusOr<Program> Program::load(const ShaderBinary& binary) {
+  return catchingStops([&] { return Program(std::make_shared<Code>(loadBinary(binary))); });
+}
+
 absl::StatusOr<Program> Program::loadObject(std::span<const uint8_t> elf) {
   return catchingStops([&] { return Program(std::make_shared<Code>(loadElf(elf))); });
 }

@@ -16,6 +16,10 @@
 
 #include "gcnc/sim/memory.h"
 
+namespace gcnc {
+struct ShaderBinary;
+}
+
 namespace gcnc::sim {
 
 // Where scratch memory starts, for shaders that take its address as an argument.
@@ -125,6 +129,7 @@ struct Code;
 // Decoded code. Copies share it, and any number of threads may run it at once.
 class Program {
  public:
+  static absl::StatusOr<Program> load(const ShaderBinary& binary);
   // A relocatable amdhsa ELF object, from gcnc or from LLVM.
   static absl::StatusOr<Program> loadObject(std::span<const uint8_t> elf);
 

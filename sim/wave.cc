@@ -65,7 +65,7 @@ Launch::Launch(const Code& program, const EntryPoint& entryPoint, Memory& buffer
       occupancy(
           std::min(target.wavesForVgprs(allocated.vgprs), target.wavesForSgprs(allocated.sgprs))),
       junkState(options.junkSeed * 0xd1342543de82ef95 + 0x5851f42d4c957f2d) {
-  if (entry.isKernel) target.wgpMode = abi::rsrc1::kWgpMode.get(entry.descriptor.rsrc1) != 0;
+  target.wgpMode = abi::rsrc1::kWgpMode.get(entry.descriptor.rsrc1) != 0;
   region(Region::Program) = code.bytes;
 }
 

@@ -17,6 +17,14 @@ bool needsAtomicLoop(const Inst& inst, const abi::PassContext& ctx) {
          !hasAtomicInstruction(inst.op, type, access, ctx.target);
 }
 
+// Scratch has no 64-bit atomics, so a flat one must look at its address first.
+bool needsPrivateCheck(const Inst& inst, const abi::PassContext& ctx) {
+  const bool hasPrivateMemory =
+      !ctx.fn.stackObjects.empty() || ctx.fn.attributes.convention == ir::Convention::Callable;
+  return inst.access().space == AddressSpace::Flat && ctx.fn.typeOf(inst.def()).bits() == 64 &&
+         hasPrivateMemory && ctx.target.has(isa::Feature::Flat);
+}
+
 bool needsExpansion(const Inst& inst, const abi::PassContext& ctx) {
   switch (inst.op) {
     case Op::MemCpy:
@@ -28,7 +36,7 @@ bool needsExpansion(const Inst& inst, const abi::PassContext& ctx) {
     case Op::URem:
     case Op::SRem: return ctx.fn.typeOf(inst.def()).elementBits() > 64;
     case Op::AtomicRmw:
-    case Op::AtomicCmpXchg: return needsAtomicLoop(inst, ctx);
+    case Op::AtomicCmpXchg: return needsAtomicLoop(inst, ctx) || needsPrivateCheck(inst, ctx);
     default: return false;
   }
 }
@@ -49,11 +57,30 @@ Expr expandArithmetic(LoopBuilder& b, const Inst& inst) {
   return b.emit(Op::BuildVector, type, std::span<const ir::Operand>(results));
 }
 
-void expand(LoopBuilder& b, const Inst& inst) {
+Expr expandAtomic(LoopBuilder& b, const Inst& inst, const abi::PassContext& ctx) {
+  const auto inSharedMemory = [&] {
+    return needsAtomicLoop(inst, ctx) ? emulateAtomic(b, inst)
+                                      : b.emit(inst.op, b.resultType(inst), inst.uses(), inst.aux);
+  };
+  if (!needsPrivateCheck(inst, ctx)) return inSharedMemory();
+
+  const auto inPrivateMemory = [&] {
+    ir::MemoryAccess access = inst.access();
+    access.space = AddressSpace::Private;
+    const std::span<ir::Operand> uses = b.scratch.copy(inst.uses());
+    uses[0] = b.emit(Op::AddrSpaceCast, Type::pointer(access.space), {inst.use(0)});
+    return b.emit(inst.op, b.resultType(inst), std::span<const ir::Operand>(uses), access.toAux());
+  };
+  return b.choose(
+      b.emit(Op::IsPrivate, s1, {bitcast(b.operand(inst, 0), Type::pointer(AddressSpace::Flat))}),
+      inPrivateMemory, inSharedMemory);
+}
+
+void expand(LoopBuilder& b, const Inst& inst, const abi::PassContext& ctx) {
   b.emitter.origin = inst.origin;
   if (inst.defCount == 0) return expandBlockAccess(b, inst);
   const Expr result =
-      hasTrait(inst.op, ir::kWrites) ? expandAtomic(b, inst) : expandArithmetic(b, inst);
+      hasTrait(inst.op, ir::kWrites) ? expandAtomic(b, inst, ctx) : expandArithmetic(b, inst);
   b.emitter.redefine(b.emitter.inst(Op::Copy, 1, {result}), 0, inst.def());
 }
 
@@ -70,7 +97,7 @@ void expandToLoops(abi::PassContext& ctx) {
     b.emitter.rewrite(block, old);
     for (Inst* inst : old) {
       if (isExpanded(inst)) {
-        expand(b, *inst);
+        expand(b, *inst, ctx);
       } else {
         b.emitter.append(*inst);
       }

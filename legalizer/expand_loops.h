@@ -1,5 +1,5 @@
 // Expands the operations that need control flow of their own: block copies and fills, atomic
-// operations that the chip lacks, division past 64 bits, and the remainder of floats.
+// operations that the chip or scratch lacks, division past 64 bits, and the remainder of floats.
 //
 // Needs:  valid generic IR in which every block ends in a terminator, or a single block.
 // Leaves: none of those operations. Types are still exact. If blocks were added, the control-flow

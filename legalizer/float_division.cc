@@ -95,6 +95,22 @@ Float refineReciprocal(Float reciprocal, Float minusB, uint16_t flags = 0) {
   return fma(fma(minusB, reciprocal, 1.0, flags), reciprocal, reciprocal, flags);
 }
 
+struct Estimate {
+  Float corrected() const { return fma(residual, reciprocal, quotient); }
+
+  Float quotient;
+  Float residual;
+  Float reciprocal;
+};
+
+// v_rcp_f64 has only the precision of an f32, which two steps make up for.
+Estimate estimateQuotient64(Float a, Float b) {
+  const Float minusB = -b;
+  const Float reciprocal = refineReciprocal(refineReciprocal(apply(Op::Rcp, b), minusB), minusB);
+  const Float quotient = a * reciprocal;
+  return {quotient, fma(minusB, quotient, a), reciprocal};
+}
+
 Float keepZeroAndInfinity(Float x, Float root) {
   return select(isClass(x, kAnyZero | kPositiveInfinity), x, root);
 }
@@ -137,17 +153,19 @@ Expr lowerFDiv32(Rewriter& r, const Inst& inst) {
   return fixUp(r.emit(Op::DivFmas, s32, {residual, reciprocal, quotient, needsRescaling}), a, b);
 }
 
-// v_rcp_f64 has only the precision of an f32, which two steps make up for.
 Expr lowerFDiv64(Rewriter& r, const Inst& inst) {
   const auto [a, b] = operandsAs<Float, 2>(r, inst);
   if (const Float exact = exactReciprocal(r, b)) return apply(Op::FMul, a, exact, inst.flags);
-  const bool isApproximate = inst.has(ir::kApproximate);
-  const auto [n, d, needsRescaling] = isApproximate ? Scaled{a, b, {}} : scaleOperands(r, a, b);
-  const Float minusD = -d;
-  const Float reciprocal = refineReciprocal(refineReciprocal(apply(Op::Rcp, d), minusD), minusD);
-  const Float quotient = n * reciprocal;
-  const Float residual = fma(minusD, quotient, n);
-  if (isApproximate) return fma(residual, reciprocal, quotient);
+  if (inst.has(ir::kApproximate)) return estimateQuotient64(a, b).corrected();
+  if (!r.fn.attributes.floatMode.keepsDenormals16And64) {
+    // v_div_scale leaves some steps denormal, and here they would be flushed. Mantissas are safe.
+    const auto [mantissaA, exponentA] = r.emitTwo(Op::FFrexp, s64, s32, {a});
+    const auto [mantissaB, exponentB] = r.emitTwo(Op::FFrexp, s64, s32, {b});
+    const Float quotient = estimateQuotient64(mantissaA, mantissaB).corrected();
+    return fixUp(ldexp(quotient, exponentA - exponentB), a, b);
+  }
+  const auto [n, d, needsRescaling] = scaleOperands(r, a, b);
+  const auto [quotient, residual, reciprocal] = estimateQuotient64(n, d);
   return fixUp(r.emit(Op::DivFmas, s64, {residual, reciprocal, quotient, needsRescaling}), a, b);
 }
 

@@ -51,6 +51,26 @@ class LoopBuilder final : public Builder {
     emitter.appendTo(join);
   }
 
+  // The value that the chosen arm returns. Either arm may branch.
+  template <typename Then, typename Else>
+  Expr choose(Int condition, Then then, Else otherwise) {
+    ir::Block& join = addContinuation();
+    ir::Block& taken = fn.addBlock();
+    ir::Block& notTaken = fn.addBlock();
+    emitter.brCond(condition.value, taken, notTaken);
+    const auto arm = [&](ir::Block& block, auto body) {
+      emitter.appendTo(block);
+      const Expr value = body();
+      emitter.br(join);
+      return value;
+    };
+    const std::array<Expr, 2> values{arm(taken, then), arm(notTaken, otherwise)};
+    emitter.appendTo(join);
+    Inst& phi = emitter.phi(values[0].type(), 2);
+    std::copy(values.begin(), values.end(), phi.uses().begin());
+    return expr(phi.def());
+  }
+
  private:
   ir::Block& addContinuation() {
     ir::Block& next = fn.addBlock();
@@ -62,7 +82,7 @@ class LoopBuilder final : public Builder {
 
 // loop_memory.cc
 void expandBlockAccess(LoopBuilder& b, const Inst& inst);
-Expr expandAtomic(LoopBuilder& b, const Inst& inst);
+Expr emulateAtomic(LoopBuilder& b, const Inst& inst);
 
 // loop_arithmetic.cc: both take scalars.
 Int divideBitByBit(LoopBuilder& b, Op op, Int dividend, Int divisor);

@@ -11,8 +11,7 @@ namespace {
 using ir::MemoryAccess;
 
 constexpr unsigned kChunkBytes = 16;
-// A constant size up to so many chunks needs no loop. The bound counts accesses, not bytes, since
-// poor alignment splits each chunk.
+// A constant size needs no loop if so many accesses cover it, each a word or less by alignment.
 constexpr unsigned kMaxInlineAccesses = 64;
 
 class BlockAccess {
@@ -196,7 +195,7 @@ Expr expandNarrowCompareAndSwap(LoopBuilder& b, const Inst& inst, const AtomicCe
 
 void expandBlockAccess(LoopBuilder& b, const Inst& inst) { BlockAccess(b, inst).expand(); }
 
-Expr expandAtomic(LoopBuilder& b, const Inst& inst) {
+Expr emulateAtomic(LoopBuilder& b, const Inst& inst) {
   const AtomicCell cell(b, inst);
   if (inst.op == Op::AtomicCmpXchg) return expandNarrowCompareAndSwap(b, inst, cell);
 

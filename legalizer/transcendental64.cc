@@ -121,7 +121,8 @@ struct Quadrant {
 };
 
 // Payne and Hanek's reduction. v_trig_preop_f64 gives the three runs of 53 bits of 2 / pi that
-// decide the quadrant and the fraction; whole turns drop out.
+// decide the quadrant and the fraction; whole turns drop out. They leave at least 43 good bits of
+// a result next to zero.
 Quadrant reduceAngle(Rewriter& r, Float magnitude) {
   std::array<Float, 3> digits;
   for (int i = 0; i < 3; ++i)

@@ -352,6 +352,13 @@ std::vector<Case> exactFloatCases() {
   for (const Op op : {FDiv, FRem})
     cases.push_back(withMode(simpleCase(op, {s32}, {s32, s32}, kFloat), kFlushing));
   cases.push_back(withMode(simpleCase(FSqrt, {s32}, {s32}, kFloat), kFlushing));
+  const ir::FloatMode flushesOthers{.keepsDenormals16And64 = false};
+  for (const Type t : {s16, s64}) {
+    for (const Op op : {FSqrt, FFloor, FCeil, FRound})
+      cases.push_back(withMode(simpleCase(op, {t}, {t}, kFloat), flushesOthers));
+    for (const Op op : {FMul, FDiv, FRem})
+      cases.push_back(withMode(simpleCase(op, {t}, {t, t}, kFloat), flushesOthers));
+  }
   // 4, the greatest power of two, the least normal one, and 3.
   for (const uint64_t divisor : {0x40800000U, 0x7f000000U, 0x80800000U, 0x40400000U}) {
     cases.push_back({nameFor(FDiv, s32, fmt::format("by {:#x}", divisor)), [=](Sketch& k) {
@@ -374,7 +381,12 @@ std::vector<Case> approximateFloatCases() {
       for (const Op op : {FExp2, FExp, FExp10}) cases.push_back(within(2, unary(op, t, input)));
       for (const Op op : {FLog2, FLog, FLog10}) cases.push_back(within(3, unary(op, t, input)));
       // In f32, the error of the logarithm grows with the size of the result's exponent.
-      cases.push_back(within(t == s32 ? 400 : 2, simpleCase(FPow, {t}, {t, t}, input)));
+      // Whether a signaling NaN to the power of zero is 1 is left open.
+      const auto power = [=](Sketch& k) {
+        const auto quiet = [&] { return k.emit(FCanonicalize, t, {k.argument(t, input)}); };
+        k.operation(FPow, t, {quiet(), quiet()});
+      };
+      cases.push_back(within(t == s32 ? 400 : 2, {nameFor(FPow, t, ""), power}));
     }
     for (const Op op : {FSin, FCos}) {
       cases.push_back(within(1, unary(op, t, {Input::Near, 7}), t == s64 ? 0 : 0x1p-20));

@@ -145,6 +145,23 @@ TEST(Atomics, LanesThatContendAllTakeEffect) {
   EXPECT_EQ(Legalized(sum, "gfx900").run(lanes, 0)[0].results.at(0).low(), 0x10101010U);
 }
 
+TEST(Atomics, AWideFlatOneChecksForPrivateMemory) {
+  for (const AtomicOp op : {AtomicOp::Add, AtomicOp::Nand}) {
+    Case either{
+        "flat atomic", [=](Sketch& k) {
+          const Type flat = Type::pointer(AddressSpace::Flat);
+          const Value own = k.emit(Op::AddrSpaceCast, flat, {k.buffer(AddressSpace::Private)});
+          const Value address =
+              k.emit(Op::Select, flat, {k.argument(s1), own, k.buffer(AddressSpace::Flat)});
+          const MemoryAccess access{.alignLog2 = 3, .ordering = Ordering::Relaxed, .atomicOp = op};
+          k.operation(Op::AtomicRmw, s64, {address, k.argument(s64)}, access.toAux());
+        }};
+    either.since = isa::Gen::Gfx7;
+    expectSameResults({either});
+    EXPECT_EQ(Legalized(either, "gfx900").count(Op::IsPrivate), 1U);
+  }
+}
+
 TEST(Quality, QuotientAndRemainderShareTheirWork) {
   Legalized both({"",
                   [](Sketch& k) {

@@ -1,5 +1,6 @@
 #include "gcnc/legalizer/legality.h"
 
+#include <algorithm>
 #include <string_view>
 
 #include "gcnc/legalizer/rules.h"
@@ -21,6 +22,20 @@ const Rule& firstMatch(const Rule* rule, const Query& query, const Conditions& c
   return *rule;
 }
 
+Query queryFor(const ir::Function& fn, const Inst& inst, Type type) {
+  const unsigned secondSlot = kRuleTable.slots[static_cast<unsigned>(inst.op)].second;
+  Query query{inst.op, type, typeInSlot(fn, inst, secondSlot), inst.access()};
+  if (inst.op == Op::MovDpp || inst.op == Op::UpdateDpp)
+    query.dppControl = inst.immediate(inst.useCount - 4);
+  return query;
+}
+
+// In legalized code a vector is as good as a scalar. The widest scalars stand for what is wider.
+Type bySizeAlone(Type type) {
+  const unsigned widest = Type::kMaxElementBits - (type.bits() % 32 == 0 ? 0 : 1);
+  return Type::scalar(std::min(type.bits(), widest));
+}
+
 }  // namespace
 
 Conditions conditionsOf(const abi::PassContext& ctx) {
@@ -34,11 +49,19 @@ Conditions conditionsOf(const abi::PassContext& ctx) {
 
 const Rule& findRuleFrom(const Rule& candidate, const ir::Function& fn, const Inst& inst, Type type,
                          const Conditions& conditions) {
-  const unsigned secondSlot = kRuleTable.slots[static_cast<unsigned>(inst.op)].second;
-  Query query{inst.op, type, typeInSlot(fn, inst, secondSlot), inst.access()};
-  if (inst.op == Op::MovDpp || inst.op == Op::UpdateDpp)
-    query.dppControl = inst.immediate(inst.useCount - 4);
-  return firstMatch(&candidate, query, conditions);
+  return firstMatch(&candidate, queryFor(fn, inst, type), conditions);
+}
+
+bool isLegalUnder(const Conditions& conditions, const ir::Function& fn, const Inst& inst) {
+  if (!isGeneric(inst.op)) return true;
+  const auto op = static_cast<unsigned>(inst.op);
+  Query query = queryFor(fn, inst, typeInSlot(fn, inst, kRuleTable.slots[op].first));
+  if (fn.stage >= ir::Stage::Legalized) {
+    query.type = bySizeAlone(query.type);
+    query.secondType = bySizeAlone(query.secondType);
+  }
+  const Rule& first = kRuleTable.rules[kRuleTable.firstOfOp[op]];
+  return firstMatch(&first, query, conditions).action == Action::Legal;
 }
 
 Action actionFor(const Query& query, const isa::Target& target) {
@@ -47,7 +70,7 @@ Action actionFor(const Query& query, const isa::Target& target) {
 }
 
 bool isLegal(const ir::Function& fn, const ir::Inst& inst, const isa::Target& target) {
-  return !isGeneric(inst.op) || findRule(fn, inst, {target}).action == Action::Legal;
+  return isLegalUnder({target}, fn, inst);
 }
 
 unsigned ruleCount() { return kRuleTable.count; }

@@ -168,7 +168,7 @@ void verifyLegality(abi::PassContext& ctx) {
   const Conditions conditions = conditionsOf(ctx);
   for (const ir::Block* block : ctx.fn.blocks) {
     for (const Inst* inst : block->insts) {
-      if (isGeneric(inst->op) && findRule(ctx.fn, *inst, conditions).action != Action::Legal)
+      if (!isLegalUnder(conditions, ctx.fn, *inst))
         failAt(ctx.fn, *inst, ErrorKind::Internal, "this is not legal on {}",
                ctx.target.chip->name);
     }

@@ -132,10 +132,10 @@ Expr splitStore(Rewriter& r, const Inst& inst) {
   if (data.bits() < bytes * 8) {
     const std::span<Int> words = r.scratch.copy(r.words(data));
     words.back() = r.extendInWord(Op::ZExt, words.back(), data.bits() % 32);
-    data = r.fromWords(words, widened(data.type()));
+    data = r.fromWords(words, r.wholeWordsOf(data.type()));
   }
   forEachPiece(r, whole, bytes, [&](unsigned offset, unsigned size, MemoryAccess access) {
-    Expr piece = r.slice(data, offset * 8, size * 8);
+    Expr piece = r.slice(data, offset * 8, Type::scalar(size * 8));
     if (size < 4) piece = r.words(piece)[0];
     r.emitEffect(Op::Store, {piece, offsetPointer(r.operand(inst, 1), offset)}, access.toAux());
   });

@@ -77,13 +77,13 @@ void Rewriter::unmerge(Expr x, Type pieceType, std::span<T> pieces) {
   for (unsigned i = 0; i < pieces.size(); ++i) pieces[i] = expr(emitter.define(inst, i, pieceType));
 }
 
-// For a type that does not end at a word's end: the scalar that it fills up to.
 Type Rewriter::wholeWordsOf(Type type) const {
-  const Type whole = Type::scalar(type.dwords() * 32);
+  const Type whole = type.bits() <= Type::kMaxElementBits ? Type::scalar(type.dwords() * 32)
+                                                          : Type::vector(type.dwords(), s32);
   if (!whole.isValid()) {
     failIn(fn, ErrorKind::OverLimit,
            "{} has over {} bits, so its size must be a multiple of 32 bits", ir::nameOf(type),
-           Type::kMaxElementBits);
+           Type::kMaxElements * 32);
   }
   return whole;
 }
@@ -137,10 +137,7 @@ Words Rewriter::words(Expr x, unsigned depth) {
 
   const std::span<Int> out = array<Int>(type.dwords());
   if (!findWordsInDefinition(x, out, depth)) {
-    if (type.bits() % 32 != 0) {
-      const Type whole = wholeWordsOf(type);
-      x = emit(Op::AnyExt, whole, {bitcast(x, Type::scalar(type.bits()))});
-    }
+    if (type.bits() % 32 != 0) x = emitLegal(Op::AnyExt, wholeWordsOf(type), {x});
     unmerge(x, s32, out);
   }
   parts.wordsBlock = &emitter.block();
@@ -153,6 +150,7 @@ Expr Rewriter::fromWords(Words words, Type type) {
     const bool isExact = type.bits() % 32 == 0;
     whole = emit(Op::Merge, isExact ? type : wholeWordsOf(type), operandsOf(*this, words));
     if (isExact) return whole;
+    if (type.isVector()) return emitLegal(Op::Trunc, type, {whole});
   }
   whole = trunc(whole, Type::scalar(type.bits()));
   return type.isVector() ? bitcast(whole, type) : whole;
@@ -227,7 +225,8 @@ Expr Rewriter::field(Words words, unsigned offset, Type type) {
   return fromWords(out, type);
 }
 
-Expr Rewriter::slice(Expr x, unsigned offset, unsigned width) {
+Expr Rewriter::slice(Expr x, unsigned offset, Type pieceType) {
+  const unsigned width = pieceType.bits();
   const Type type = x.type();
   if (width == type.bits()) return x;
   const unsigned unit = type.elementBits();
@@ -238,7 +237,7 @@ Expr Rewriter::slice(Expr x, unsigned offset, unsigned width) {
                           Type::vector(width / unit, type.element()));
     }
   }
-  return field(words(x), offset, Type::scalar(width));
+  return field(words(x), offset, pieceType);
 }
 
 Expr Rewriter::concatenate(Pieces pieces, Type type) {

@@ -77,8 +77,10 @@ class Rewriter final : public Builder {
   void noteElements(Expr vector, Pieces elements);
   // The bits from `offset` up.
   Expr field(Words words, unsigned offset, Type type);
-  // The same, of whichever type of `width` bits is cheapest to get.
-  Expr slice(Expr x, unsigned offset, unsigned width);
+  // The same, of whichever type of the size of `pieceType` is cheapest to get.
+  Expr slice(Expr x, unsigned offset, Type pieceType);
+  // What `type` becomes if its last word is filled up.
+  Type wholeWordsOf(Type type) const;
   // The pieces may differ in size.
   Expr concatenate(Pieces pieces, Type type);
   // Fills a word above its low `width` bits, as Op::ZExt or Op::SExt would.
@@ -113,7 +115,6 @@ class Rewriter final : public Builder {
   bool findWordsInDefinition(Expr x, std::span<Int> words, unsigned depth);
   template <typename T>
   void unmerge(Expr x, Type pieceType, std::span<T> pieces);
-  Type wholeWordsOf(Type type) const;
 
   std::span<uint64_t> ruleCounts_;
   Vec<ir::Value> replacements_;

@@ -75,6 +75,8 @@ inline Type typeInSlot(const ir::Function& fn, const Inst& inst, unsigned slot) 
 const Rule& findRuleFrom(const Rule& candidate, const ir::Function& fn, const Inst& inst, Type type,
                          const Conditions& conditions);
 
+bool isLegalUnder(const Conditions& conditions, const ir::Function& fn, const Inst& inst);
+
 // For a generic instruction.
 inline const Rule& findRule(const ir::Function& fn, const Inst& inst,
                             const Conditions& conditions) {

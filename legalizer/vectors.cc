@@ -81,7 +81,7 @@ Expr lowerMerge(Rewriter& r, const Inst& inst) {
 Expr lowerUnmerge(Rewriter& r, const Inst& inst) {
   const unsigned width = r.resultType(inst).bits();
   for (unsigned i = 0; i < inst.defCount; ++i)
-    r.replace(inst.def(i), r.slice(r.operand(inst, 0), i * width, width));
+    r.replace(inst.def(i), r.slice(r.operand(inst, 0), i * width, r.resultType(inst, i)));
   return {};
 }
 

@@ -260,7 +260,7 @@ std::vector<Case> vectorCases() {
   std::vector<Case> cases;
   for (const Type t :
        {v(5, 1), v(40, 1), v(3, 8), v(16, 8), v(7, 16), v(5, 13), v(4, 32), v(3, 33), v(3, 64),
-        v(2, 96), v(40, 32), Type::vector(2, Type::pointer(AddressSpace::Global))}) {
+        v(2, 96), v(40, 32), v(9, 123), Type::vector(2, Type::pointer(AddressSpace::Global))}) {
     const Type element = t.element();
     const std::vector<Type> elements(t.count(), element);
     cases.push_back(simpleCase(BuildVector, {t}, elements));
@@ -469,9 +469,9 @@ std::vector<Case> loadAndStoreCases() {
           [=](Sketch& k) {
             const Value address = k.offset(k.buffer(space), align);
             for (const Type t :
-                 {s1,      s(7),     s8,       s16,      s(24),    s32,      s(33),
-                  s(56),   s64,      s(96),    s(128),   s(200),   v(11, 1), v(3, 8),
-                  v(4, 8), v(16, 8), v(3, 16), v(3, 32), v(7, 32), v(3, 64), v(2, 96)}) {
+                 {s1,       s(7),     s8,       s16,      s(24),    s32,      s(33),   s(56),
+                  s64,      s(96),    s(128),   s(200),   v(11, 1), v(3, 8),  v(4, 8), v(16, 8),
+                  v(3, 16), v(3, 32), v(7, 32), v(3, 64), v(2, 96), v(9, 123)}) {
               const Value x = k.argument(t);
               k.inst(Store, 0, {x, address}, access.toAux());
               const Value loaded = k.emit(Load, t, {address}, access.toAux());

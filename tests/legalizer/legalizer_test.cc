@@ -47,6 +47,16 @@ TEST(Rules, EachOneFires) {
   }
 }
 
+TEST(Rules, SeeOnlySizesInLegalizedCode) {
+  const Type pair = Type::vector(2, s32);
+  Subject subject(simpleCase(Op::Add, {pair}, {pair, pair}), "gfx900");
+  ir::Function& fn = subject.sketch.fn;
+  const ir::Inst& add = fn.defOf(subject.sketch.results[0].value());
+  EXPECT_FALSE(isLegal(fn, add, subject.target));
+  fn.stage = ir::Stage::Legalized;
+  EXPECT_TRUE(isLegal(fn, add, subject.target));
+}
+
 TEST(Rules, AnswerQueries) {
   const isa::Target gfx6(isa::chipNamed("tahiti"));
   const isa::Target gfx9(isa::chipNamed("gfx900"));
@@ -283,7 +293,7 @@ TEST(Refusals, NameTheCauseAndTheChip) {
                      {k.argument(s32), Operand::immediate(0x142), all, all, Operand::immediate(0)});
        }},
       "gfx1030", "gfx1030 lacks this DPP control");
-  const Type huge = Type::vector(129, s8);
+  const Type huge = Type::vector(1023, Type::scalar(33));
   expectRefusal(simpleCase(Op::Add, {huge}, {huge, huge}), "gfx900", "multiple of 32 bits");
 }
 

@@ -146,6 +146,7 @@ void Generator::selectValue() {
 void Generator::resize() {
   const Type to = integerType();
   const Type from = withWidth(to, integerType().elementBits());
+  if (from.bits() > Type::kMaxElementBits) return;
   const Value value = shapedInteger(from);
   if (from == to) return keep(emit(dice_.pick({Op::Freeze, Op::Copy}), to, {value}));
   if (from.bits() > to.bits() || dice_.percent(80)) return keep(convert(value, to));
@@ -318,9 +319,10 @@ void Generator::fastMath() {
 
 // An operation that need not round correctly. The runner compares its result with a tolerance.
 void Generator::estimate() {
-  const Type type = floatType().element();
-  const Op op = type.bits() == 64 || dice_.percent(35) ? dice_.pick({Op::FDiv, Op::FSqrt})
-                                                       : dice_.enumerator(Op::FExp2, Op::FCos);
+  const Type scalar = floatType().element();
+  const Type type = Type::vector(has(kVectors) && dice_.percent(20) ? 2 : 1, scalar);
+  const Op op =
+      dice_.percent(35) ? dice_.pick({Op::FDiv, Op::FSqrt}) : dice_.enumerator(Op::FExp2, Op::FCos);
   const uint16_t flags =
       dice_.pick<uint16_t>({0, ir::kRelaxedPrecision, ir::kApproximate,
                             ir::kApproximate | ir::kAllowReciprocal | ir::kAllowContract});
@@ -332,7 +334,7 @@ void Generator::estimate() {
   const Value result = op == Op::FDiv || op == Op::FPow
                            ? guard(op, type, {operand(), operand()}, 0, flags)
                            : guard(op, type, {operand()}, 0, flags);
-  const uint32_t section = type.bits() == 64 ? 0 : type.bits() == 32 ? 1 : 2;
+  const uint32_t section = scalar == s64 ? 0 : scalar == s32 ? 1 : 2;
   const uint32_t offset = layout::kEstimatesOffset + section * layout::kEstimateBytes +
                           dice_.below(layout::kEstimateBytes / type.bytes()) * type.bytes();
   const ir::MemoryAccess access{.space = AddressSpace::Global,
@@ -344,8 +346,7 @@ namespace {
 
 bool existsOn(const isa::Target& target, Op op, unsigned floatBits) {
   if (signatureOf(op).find('F') != std::string_view::npos) {
-    if (floatBits == 16 && (target.gen < (op == Op::FMed3 ? isa::Gen::Gfx9 : isa::Gen::Gfx8) ||
-                            op == Op::DivScale || op == Op::DivFmas))
+    if (floatBits == 16 && (target.gen < isa::Gen::Gfx8 || op == Op::DivScale || op == Op::DivFmas))
       return false;
     if (floatBits == 64 && ((op >= Op::Exp2Hw && op <= Op::CosHw) || op == Op::FMed3)) return false;
     // The flag of gfx6's v_div_scale and its v_fract_f64 are faulty.
@@ -368,8 +369,10 @@ void Generator::intrinsic() {
   const Type floats = floatType().element();
   const bool takesFloats = op <= Op::FMad || (op >= Op::RcpInteger && op <= Op::PackUnorm);
   if (!existsOn(target(), op, floats.bits()) || (takesFloats && !has(kFloats))) return;
+  const Type bitField = has(kOtherIntegers) && dice_.percent(30) ? s64 : s32;
   const auto typeFor = [&](char letter) {
-    if (letter == 'U') return floats == s16 ? s16 : s32;
+    if (letter == 'T') return bitField;
+    if (letter == 'U') return dice_.pick({s16, s32, floats == s16 ? s16 : s32});
     return letter == 'F'   ? floats
            : letter == 'b' ? s1
            : letter == 'd' ? s64

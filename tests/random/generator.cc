@@ -111,6 +111,7 @@ Generator::Generator(ModuleState& state, ir::Function& fn, unsigned instructions
       {&Generator::estimate, kFloats, 2},
       {&Generator::intrinsic, kIntrinsics, 6},
       {&Generator::load, kMemory, 8},
+      {&Generator::gather, kMemory | kVectors, 1},
       {&Generator::store, kMemory, 6},
       {&Generator::blockMove, kMemory, 1},
       {&Generator::groupMemory, kMemory, 2},

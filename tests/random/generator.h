@@ -153,6 +153,7 @@ class Generator {
   Address addressIn(Area area, uint32_t bytes, uint32_t leastAlign = 1);
   Type typeThatFits(uint32_t bytes, bool wholeBytes);
   void load();
+  void gather();
   void store();
   void blockMove();
   void groupMemory();

@@ -150,6 +150,25 @@ void Generator::load() {
   }
 }
 
+// A vector of pointers, and pointers as integers of another width.
+void Generator::gather() {
+  constexpr Type kOffsets = Type::vector(2, s64);
+  const Type pointer = typeOf(context_.input);
+  const Type pointers = Type::vector(2, pointer);
+  const Value offsets =
+      guard(Op::And, kOffsets, {variableInteger(kOffsets), splat(kOffsets, 0x1fc)});
+  const Value bases = guard(Op::BuildVector, pointers, {context_.input, laneInput_});
+  const Value both = guard(Op::PtrAdd, pointers, {bases, offsets});
+  const Value bits =
+      guard(Op::PtrToInt, withWidth(pointers, dice_.pick({16, 32, 64, 64, 96})), {both});
+  keep(bits);
+  const Value again =
+      typeOf(bits).elementBits() >= 64 ? guard(Op::IntToPtr, pointers, {bits}) : both;
+  const Value index = guard(Op::And, s32, {integer(s32), fn_.constant(s32, 1)});
+  const MemoryAccess access{.space = AddressSpace::Global, .alignLog2 = 2};
+  keep(emit(Op::Load, s32, {guard(Op::ExtractElement, pointer, {again, index})}, access.toAux()));
+}
+
 void Generator::store() {
   const Area area = writableArea(false);
   const Type type = typeThatFits(area.bytes, true);

@@ -93,6 +93,7 @@ void InterpreterWave::run() {
     ++dispatch_.outcome.instructions;
     if (++instructions_ > dispatch_.options.maxInstructions) fault("the wave runs for too long");
 
+    if (call.plan.fn.stage == ir::Stage::BanksAssigned) checkScalarOperands(inst, lanes);
     if (inst.op == Op::Barrier) return;
     if (inst.op == Op::Call) {
       enter(*call.plan.fn.module.functions[inst.aux], call.lanes);
@@ -104,6 +105,23 @@ void InterpreterWave::run() {
       ++call.stop;
     } else {
       execute(inst, lanes);
+    }
+  }
+}
+
+// An SGPR holds one value for the whole wave, so this shows any mistake about uniformity.
+void InterpreterWave::checkScalarOperands(const ir::Inst& inst, LaneSet lanes) {
+  for (const ir::Operand operand : inst.uses()) {
+    if (!operand.isValue() || calls_.back().plan.fn.info(operand.value()).bank != Bank::Sgpr)
+      continue;
+    const LaneValues values = view(operand.value());
+    const Cell* first = values.of(lanes.first());
+    const auto agrees = [](Cell a, Cell b) {
+      return ((a.bits ^ b.bits) & ~(a.undefined | b.undefined)) == 0;
+    };
+    for (const unsigned lane : lanes) {
+      if (!std::equal(first, first + values.words(), values.of(lane), agrees))
+        fault("an operand in the SGPR bank differs between lanes");
     }
   }
 }

@@ -105,6 +105,7 @@ class InterpreterWave {
   void enter(const ir::Function& fn, uint64_t lanes);
   void leave();
   bool findBlock(Call& call);
+  void checkScalarOperands(const ir::Inst& inst, LaneSet lanes);
   void branch(const ir::Block& from, unsigned successor, uint64_t lanes);
   void runTerminator(const ir::Inst& inst, LaneSet lanes);
   void runWholeWave(const ir::Inst& inst, LaneSet lanes);

@@ -43,6 +43,10 @@ void InterpreterWave::execute(const ir::Inst& inst, LaneSet lanes) {
       return;
     default: break;
   }
+  if (inst.op == abi::toOp(isa::Opcode::V_READFIRSTLANE_B32)) {  // bank assignment inserts it
+    for (const unsigned lane : lanes) view(inst.def()).copy(lane, view(inst.use(0)), lanes.first());
+    return;
+  }
   if (!isGeneric(inst.op)) fault("only generic operations can be interpreted");
   if (hasTrait(inst.op, ir::kReads | ir::kWrites)) return runMemoryOperation(inst, lanes);
   if (inst.op == Op::FrameIndex || inst.op == Op::GlobalValue ||

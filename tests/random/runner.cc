@@ -63,7 +63,7 @@ Verdict Runner::check(const Scenario& scenario, const Source& source, const api:
 
 const api::Pass* Runner::blame(const Scenario& scenario, const Source& source) {
   for (const api::Pass& pass : api::passes()) {
-    if (&pass == &api::passNamed("regbankselect")) break;
+    if (pass.stage >= ir::Stage::BanksAssigned) break;
     if (check(scenario, source, &pass).kind != Verdict::Kind::Passed) return &pass;
   }
   return nullptr;

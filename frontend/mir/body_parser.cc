@@ -106,6 +106,14 @@ class BodyParser {
     return blockLabeled(branch.blocks[0], branch.line);
   }
 
+  // Its targets are the listed successors.
+  bool endsInMachineBranch(const BlockSource& source) const {
+    return fn_.stage == ir::Stage::Selected && source.listedSuccessors &&
+           source.listedSuccessors->size() <= 2 && !source.statements.empty() &&
+           !isGeneric(source.statements.back().op) &&
+           isa::infoOf(abi::toOpcode(source.statements.back().op)).has(isa::kBranch);
+  }
+
   // Makes LLVM's branch pairs and fall-throughs into single terminators, and adds their edges.
   void connect(uint32_t index) {
     BlockSource& source = blocks_[index];
@@ -122,6 +130,9 @@ class BodyParser {
     } else if (endsIn(Op::BrCond, 0)) {
       if (next == nullptr) failOnLine(line, "there is no block to fall through to");
       targets.push_back(next);
+    } else if (endsInMachineBranch(source)) {
+      for (const uint32_t label : *source.listedSuccessors)
+        targets.push_back(blockLabeled(label, line));
     } else if (!endsIn(Op::Return, 0) && !endsIn(Op::Unreachable, 0)) {
       const bool fallsThrough = next != nullptr && !endsIn(abi::toOp(isa::Opcode::S_ENDPGM), 0) &&
                                 !(source.listedSuccessors && source.listedSuccessors->empty());
@@ -184,7 +195,9 @@ class BodyParser {
       failOnLine(statement.line, "a constant needs one value as its result, and no operand");
     for (const NamedOperand& result : statement.results) {
       if (result.name.empty()) continue;
-      const ir::ValueInfo info = describe(result, statement.line);
+      ir::ValueInfo info = describe(result, statement.line);
+      if (statement.op == Op::Constant && !result.type.isValid())
+        info.type = Type::scalar(statement.constantBits);
       if (statement.op == Op::Constant && statement.constantBits != info.type.bits())
         failOnLine(statement.line, "the constant has {} bits, but %{} is {}",
                    statement.constantBits, result.name, ir::nameOf(info.type));

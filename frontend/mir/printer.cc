@@ -211,7 +211,11 @@ class FunctionPrinter {
 
   void printOperand(ir::Operand operand, bool showsType, std::string_view prefix = "") {
     const isa::Reg reg = abi::regOf(operand);
-    if (operand.isImmediate()) return item("{}", operand.bits);
+    if (operand.isImmediate()) {
+      // Among machine operands, a decimal number is an inline constant.
+      return isGeneric(op_) && fn_.stage != ir::Stage::Selected ? item("{}", operand.bits)
+                                                                : item("{:#x}", operand.bits);
+    }
     if (operand.isValue()) {
       number(operand);  // broken IR prints too
       item("{}%{}", prefix, numbers_[operand.bits]);
@@ -229,6 +233,7 @@ class FunctionPrinter {
   }
 
   void printInst(const ir::Inst& inst) {
+    op_ = inst.op;
     put("    ");
     separator_ = "";
     for (const ir::Operand result : inst.defs()) printResult(inst, result);
@@ -270,6 +275,9 @@ class FunctionPrinter {
       case Op::GlobalValue:
         return item("{}", fn_.hasLoweredConvention ? textOf(inst.aux) : symbols_.global(inst.aux));
       case Op::Call: return item("{}", symbols_.function(inst.aux));
+      case Op::BrCond:
+        if (inst.aux != 0) item("negated");
+        return;
       case Op::ICmp: return item("intpred({})", wordOf(inst.intPredicate()));
       case Op::FCmp: return item("floatpred({})", wordOf(inst.floatPredicate()));
       default: return;
@@ -349,13 +357,7 @@ class FunctionPrinter {
     if (info.format == isa::Format::Sopp) item("{}", std::exchange(mods.imm, 0));
     const std::span<const ir::Operand> uses = inst.uses();
     const size_t slots = std::min<size_t>(uses.size(), info.srcCount);
-    for (const ir::Operand operand : uses.first(slots)) {
-      if (operand.isImmediate()) {
-        item("{:#x}", operand.bits);
-      } else {
-        printOperand(operand, true);
-      }
-    }
+    for (const ir::Operand operand : uses.first(slots)) printOperand(operand, true);
     for (const ModifierField& field : modifierFields()) {
       if (field.get(mods) != 0) item("{}({})", field.name, field.get(mods));
     }
@@ -369,6 +371,7 @@ class FunctionPrinter {
   const ir::Function& fn_;
   const Symbols& symbols_;
   std::string& out_;
+  Op op_{};  // of the instruction being printed
   std::string_view separator_;
   std::vector<uint32_t> numbers_;
   uint32_t numberCount_ = 0;

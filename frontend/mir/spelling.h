@@ -77,6 +77,8 @@ void forEachField(ir::Attributes& attributes, Visitor visit) {
   visit("exported", attributes.isExported);
   visit("uniformWorkgroups", attributes.hasUniformWorkgroups);
   visit("runtimeServices", attributes.runtimeServices);
+  visit("reservedInputs", attributes.reservedInputs);
+  visit("constant32HighBits", attributes.constant32HighBits);
   visit("reservedLdsBytes", attributes.reservedLdsBytes);
   visit("reservedPixelInputs", attributes.reservedPixelInputs);
   visit("userSgprs", attributes.userSgprs);

@@ -164,6 +164,8 @@ class StatementParser {
         out_.blocks.push_back(parseLabel(in_, "%bb."));
       } else if (!atNumber()) {
         out_.operands.push_back(registerOperand());
+      } else if (fn_.stage == ir::Stage::Selected) {
+        out_.operands.push_back({machineConstant(1)});
       } else if (hasMemoryOperand(out_.op) && out_.operands.size() == 3) {
         in_.integer(0, 1);  // LLVM says whether a copy is a tail call
       } else {
@@ -209,6 +211,10 @@ class StatementParser {
       case Op::Call: out_.aux = symbol(names_.functions, "function"); break;
       case Op::ICmp: out_.aux = predicate<IntPredicate>("intpred"); break;
       case Op::FCmp: out_.aux = predicate<FloatPredicate>("floatpred"); break;
+      case Op::BrCond:
+        if (fn_.stage != ir::Stage::Selected || !in_.acceptWord("negated")) return;
+        out_.aux = 1;
+        break;
       case Op::Fence:
         if (atNumber()) parseNumberedFence();
         break;
@@ -299,10 +305,7 @@ class StatementParser {
   }
 
   // A small decimal number is an inline constant, and any other a literal.
-  ir::Operand machineConstant(const isa::OpcodeInfo& info) {
-    const size_t slot = out_.operands.size();
-    const unsigned dwords =
-        slot < info.srcCount ? std::max(dwordsOf(info.src[slot].kind, 2), 1U) : 1;
+  ir::Operand machineConstant(unsigned dwords) {
     if (const std::optional<unsigned> index = indexOf(inlineFloatWords(), in_.peekWord())) {
       in_.word();
       return abi::physical({isa::kFirstFloatCode + *index, dwords});
@@ -337,7 +340,10 @@ class StatementParser {
           keptAlive.push_back(registerOperand());
         }
       } else {
-        out_.operands.push_back(atNumber() ? NamedOperand{machineConstant(info)}
+        const size_t slot = out_.operands.size();
+        const unsigned dwords =
+            slot < info.srcCount ? std::max(dwordsOf(info.src[slot].kind, 2), 1U) : 1;
+        out_.operands.push_back(atNumber() ? NamedOperand{machineConstant(dwords)}
                                            : registerOperand());
       }
     }

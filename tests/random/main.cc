@@ -28,7 +28,7 @@ ABSL_FLAG(std::string, mir, "", "run this file, with the seed's chip, options an
 ABSL_FLAG(bool, reduce, false, "shrink each failing program, and print it as MIR");
 ABSL_FLAG(bool, print, false, "print each program as MIR, instead of running it");
 ABSL_FLAG(bool, trace, false, "print each instruction that the simulator runs");
-ABSL_FLAG(bool, rules, false, "list the rules that never fired");
+ABSL_FLAG(bool, rules, false, "list the legality rules that never fired, and the opcodes emitted");
 
 namespace gcnc::random {
 namespace {

@@ -42,7 +42,7 @@ Verdict Runner::check(const Scenario& scenario, const Source& source, const api:
 
   abi::PassOptions options = scenario.options;
   options.legalityRuleCounts = statistics.legalityRules;
-  options.selectionRuleCounts = statistics.selectionRules;
+
   Result actual;
   try {
     const auto compiled = workspace_.compile(module, scenario.target, options, {.last = lastPass});
@@ -74,6 +74,8 @@ void Runner::count(const Scenario& scenario, const abi::PassContext& compiled) {
   statistics.withDivergentLoop += std::ranges::any_of(
       compiled.fn.blocks,
       [](const ir::Block* block) { return block->isLoopHeader() && block->loop->isDivergent; });
+  for (const isa::Instruction& instruction : compiled.program.code)
+    statistics.opcodes.set(static_cast<size_t>(instruction.opcode));
   statistics.withSpills += compiled.program.spilledSgprs + compiled.program.spilledVgprs > 0;
   statistics.withLimits += attributes.maxSgprs + attributes.maxVgprs + attributes.minWaves > 0;
   statistics.inWave32 += scenario.target.waveSize == 32;
@@ -108,7 +110,13 @@ std::string Statistics::report(bool listsRules) const {
     fired += legalityRules[i] != 0;
     if (legalityRules[i] == 0 && listsRules) idle += fmt::format("  never fired: {}\n", rule.text);
   }
-  return text + fmt::format("legality rules fired: {} of {}\n{}", fired, rules, idle);
+  text += fmt::format("legality rules fired: {} of {}\n{}", fired, rules, idle);
+  text += fmt::format("distinct machine opcodes: {}\n", opcodes.count());
+  for (unsigned i = 0; listsRules && i < opcodes.size(); ++i) {
+    if (opcodes[i])
+      text += fmt::format("  emitted: {}\n", isa::nameOf(static_cast<isa::Opcode>(i)));
+  }
+  return text;
 }
 
 }  // namespace gcnc::random

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -28,7 +29,7 @@ struct Verdict {
 };
 
 struct Statistics {
-  // With `listsRules`, also the rules that never fired.
+  // With `listsRules`, also the legality rules that never fired and the opcodes that were emitted.
   std::string report(bool listsRules) const;
 
   std::vector<uint32_t> sizes;  // in IR instructions
@@ -40,7 +41,7 @@ struct Statistics {
   uint64_t optimized = 0;
   uint64_t withLimits = 0;
   std::vector<uint64_t> legalityRules;
-  std::vector<uint64_t> selectionRules;
+  std::bitset<isa::kOpcodeCount> opcodes;
 };
 
 class Runner {

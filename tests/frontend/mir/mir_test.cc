@@ -52,6 +52,8 @@ minWaves: 2
 exported: false
 uniformWorkgroups: true
 runtimeServices: 3
+reservedInputs: 5
+constant32HighBits: 65535
 reservedLdsBytes: 128
 reservedPixelInputs: 2
 userSgprs: 4

@@ -4,6 +4,7 @@
 
 #include "gcnc/legalizer/atomics.h"
 #include "gcnc/legalizer/loop_builder.h"
+#include "gcnc/legalizer/rules.h"
 
 namespace gcnc::legalizer {
 namespace {
@@ -97,6 +98,8 @@ void expandToLoops(abi::PassContext& ctx) {
     b.emitter.rewrite(block, old);
     for (Inst* inst : old) {
       if (isExpanded(inst)) {
+        if (const std::span<uint64_t> counts = ctx.options.legalityRuleCounts; !counts.empty())
+          ++counts[&findRule(ctx.fn, *inst, {ctx.target}) - &kRuleTable.rules[0]];
         expand(b, *inst, ctx);
       } else {
         b.emitter.append(*inst);

@@ -391,6 +391,10 @@ void Generator::intrinsic() {
                        : isFloat     ? Operand(definite(shapedReal(typeFor(letter))))
                                      : Operand(shapedInteger(typeFor(letter))));
   }
+  // gfx8 takes the median of halves as floats, which quiets and flushes them.
+  if (op == Op::FMed3 && floats == s16 && target().gen == isa::Gen::Gfx8) {
+    for (Operand& operand : operands) operand = guard(Op::FCanonicalize, s16, {operand});
+  }
   for (const Operand result : inst(op, results, std::span<const Operand>(operands)).defs()) {
     const bool isFloat =
         takesFloats && op < Op::PackRtz && op != Op::FrexpExp && typeOf(result.value()) != s1;

@@ -106,9 +106,11 @@ uint32_t ModuleState::indexOf(const llvm::Function& function) {
   return symbol - 1;
 }
 
-void translate(const llvm::Module& source, ir::Module& result, Arena& scratch) {
+void translate(const llvm::Module& source, ir::Module& result, Arena& scratch,
+               const isa::Target* target) {
   GCNC_CHECK(result.functions.empty());
   ModuleState module(source, result, scratch);
+  module.target = target;
   if (!source.getModuleInlineAsm().empty())
     fail(ErrorKind::Unsupported, "inline assembly is not supported; remove the 'module asm' lines");
   for (const llvm::Function& function : source) {

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "gcnc/amdgcn/isa/target.h"
 #include "gcnc/frontend/llvm/translator.h"
 #include "gcnc/support/bits.h"
 
@@ -144,6 +145,21 @@ bool fits(char letter, Type type, Op op) {
   }
 }
 
+// For the intrinsics that never reach the legalizer as themselves.
+bool lacks(const isa::Target& target, id::ID which) {
+  switch (which) {
+    case id::amdgcn_sdot2:
+    case id::amdgcn_udot2:
+    case id::amdgcn_sdot4:
+    case id::amdgcn_udot4:
+    case id::amdgcn_sdot8:
+    case id::amdgcn_udot8: return !target.has(isa::Feature::Dot);
+    case id::amdgcn_mov_dpp8: return target.gen < isa::Gen::Gfx10;
+    case id::amdgcn_fma_legacy: return target.gen < isa::Gen::Gfx10_3;
+    default: return false;
+  }
+}
+
 bool isSet(const llvm::Value* flag) { return !llvm::cast<llvm::ConstantInt>(flag)->isZero(); }
 
 }  // namespace
@@ -191,6 +207,8 @@ void Translator::intrinsic(const llvm::CallInst& inst, const llvm::Function& cal
     default: break;
   }
 
+  if (module_.target != nullptr && lacks(*module_.target, which))
+    unsupported("{} does not have this instruction", module_.target->chip->name);
   const Row* reduction = std::ranges::find(kReductions, which, &Row::intrinsic);
   Value value = reduction != std::end(kReductions) ? reduce(inst, reduction->op)
                                                    : composeGeneric(inst, which);
@@ -403,14 +421,30 @@ Value Translator::composeAmdgcn(const llvm::CallInst& inst, unsigned which) {
       const Value mask = argument(0);
       const Type type = fn_.typeOf(mask);
       if (type != s32 && type != s64) unsupported("the mask must be an i32 or an i64");
-      const Value all = fn_.constant(s32, UINT32_MAX);
-      Value lane = out_.emit(Op::MbcntLo, s32, {all, fn_.constant(s32, 0)});
-      if (type == s64) lane = out_.emit(Op::MbcntHi, s32, {all, lane});
-      return out_.emit(Op::Trunc, s1, {out_.emit(Op::LShr, type, {mask, lane})});
+      return out_.emit(Op::Trunc, s1, {out_.emit(Op::LShr, type, {mask, laneId(type)})});
+    }
+    case id::amdgcn_mov_dpp8: {
+      // Each lane of eight has three bits that name its source. A permutation counts in bytes.
+      if (resultType().bits() != 32) unsupported("the operand must have 32 bits");
+      const auto with = [&](Op op, Value value, uint32_t bits) {
+        return out_.emit(op, s32, {value, fn_.constant(s32, bits)});
+      };
+      const Value lane = laneId(s64);
+      const Value field = with(Op::Mul, with(Op::And, lane, 7), 3);
+      const Value choice = with(Op::And, out_.emit(Op::LShr, s32, {argument(1), field}), 7);
+      const Value source = out_.emit(Op::Or, s32, {with(Op::And, lane, ~7U), choice});
+      return out_.emit(Op::BPermute, resultType(), {with(Op::Shl, source, 2), argument(0)});
     }
     case id::amdgcn_dead: return fn_.undef(resultType());
     default: return {};
   }
+}
+
+// Right for waves that `mask` has a bit for each lane of.
+Value Translator::laneId(Type mask) {
+  const Value all = fn_.constant(s32, UINT32_MAX);
+  const Value low = out_.emit(Op::MbcntLo, s32, {all, fn_.constant(s32, 0)});
+  return mask == s64 ? out_.emit(Op::MbcntHi, s32, {all, low}) : low;
 }
 
 Value Translator::reduce(const llvm::CallInst& inst, Op op) {

@@ -13,6 +13,10 @@ class LLVMContext;
 class Module;
 }  // namespace llvm
 
+namespace gcnc::isa {
+struct Target;
+}  // namespace gcnc::isa
+
 namespace gcnc::llvm_ir {
 
 // A parsed module that has passed LLVM's verifier.
@@ -37,7 +41,9 @@ class Source {
 };
 
 // Adds to `result` the functions that `source` exports, in their order, and then those that they
-// call. `source` is valid, has the AMDGPU data layout, and outlives `result`.
-void translate(const llvm::Module& source, ir::Module& result, Arena& scratch);
+// call. `source` is valid, has the AMDGPU data layout, and outlives `result`. The result suits any
+// chip; a `target` only has us refuse the intrinsics that it lacks but that we spell out.
+void translate(const llvm::Module& source, ir::Module& result, Arena& scratch,
+               const isa::Target* target = nullptr);
 
 }  // namespace gcnc::llvm_ir

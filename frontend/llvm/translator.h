@@ -16,6 +16,7 @@
 #include <bit>
 #include <optional>
 
+#include "gcnc/frontend/llvm/source.h"
 #include "gcnc/ir/diagnostic.h"
 #include "gcnc/ir/emitter.h"
 
@@ -82,6 +83,7 @@ struct ModuleState {
   Vec<const llvm::Function*> functions;  // parallel to result.functions
   PointerMap<uint32_t> symbols;          // one more than the index of a function or global
   unsigned noClobberKind;
+  const isa::Target* target = nullptr;
   std::array<std::optional<SyncScope>, 16> scopes{};  // the first few, by LLVM's number
 };
 
@@ -213,6 +215,7 @@ class Translator {
   void direct(const llvm::CallInst& inst, Op op);
   Value composeGeneric(const llvm::CallInst& inst, unsigned id);
   Value composeAmdgcn(const llvm::CallInst& inst, unsigned id);
+  Value laneId(Type mask);
   Value reduce(const llvm::CallInst& inst, Op op);
   Value integerPower(Value base, Value exponent, uint16_t flags);
   Value dotProduct(const llvm::CallInst& inst, unsigned elementBits, bool isSigned);

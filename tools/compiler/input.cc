@@ -92,7 +92,7 @@ ir::Module& Input::translate(api::Workspace& workspace) const {
   if (isMir()) {
     mir::parse(text_, module, workspace.scratch());
   } else {
-    llvm_ir::translate(source_->module(), module, workspace.scratch());
+    llvm_ir::translate(source_->module(), module, workspace.scratch(), &target_);
   }
   return module;
 }

@@ -228,6 +228,20 @@ TEST(Translate, SwitchReachesTheRightCaseAndPhiOperand) {
   }
 }
 
+TEST(Translate, Dpp8ChoosesWithinEachEightLanes) {
+  const Translated translated(R"(
+    define i32 @f(i32 %x) {
+      %r = call i32 @llvm.amdgcn.mov.dpp8(i32 %x, i32 342391)  ; 7, 6, 5, 4, 3, 2, 1, 0
+      ret i32 %r
+    })");
+  Arena scratch;
+  ir::canonicalizeCfg(translated.first(), scratch);
+  std::vector<std::vector<sim::Bits>> arguments(64);
+  for (uint64_t lane = 0; lane < 64; ++lane) arguments[lane] = {lane};
+  const std::vector<sim::Evaluation> lanes = sim::evaluateWave(translated.first(), arguments);
+  for (uint64_t lane = 0; lane < 64; ++lane) EXPECT_EQ(lanes[lane].results.at(0).low(), lane ^ 7);
+}
+
 TEST(Translate, AByValueArgumentIsACopy) {
   Translated translated(R"(
     define i32 @f() {

@@ -36,8 +36,8 @@ WavePath::Departure WavePath::leave(Block& block, bool branchIsDivergent) {
   Departure departure;
   for (unsigned slot = 0; slot < block.succCount; ++slot) {
     noteLoopExit(block, slot, branchIsDivergent ? block.index : first);
-    departure.waits[slot] = block.succs[slot]->index >= first ||
-                            (branchIsDivergent && slot != nearerSuccessor(block));
+    departure.waits[slot] =
+        block.succs[slot]->index >= first || (branchIsDivergent && slot != nearerSuccessor(block));
   }
   for (unsigned slot = 0; slot < block.succCount; ++slot) {
     if (departure.waits[slot]) wait(*block.succs[slot]);
@@ -70,7 +70,8 @@ void WavePath::noteLoopExit(Block& block, unsigned slot, uint32_t firstIndexLeft
     }
     if (loop->isDivergent) outermostDivergent = loop;
   }
-  if (outermostDivergent == nullptr || std::exchange(states_[block.index].isListedExit[slot], true)) {
+  if (outermostDivergent == nullptr ||
+      std::exchange(states_[block.index].isListedExit[slot], true)) {
     return;
   }
   LoopExit*& exits = states_[outermostDivergent->header->index].exits;

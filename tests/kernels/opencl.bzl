@@ -1,7 +1,14 @@
 """Turns OpenCL C into LLVM IR that names no chip, so that one file serves them all."""
 
 def opencl_ir(name, srcs, hdrs, **kwargs):
-    """A filegroup of one .ll file for each of `srcs`."""
+    """A filegroup of one .ll file for each of `srcs`.
+
+    Args:
+      name: of the filegroup.
+      srcs: OpenCL C files.
+      hdrs: the files that they include.
+      **kwargs: for the filegroup.
+    """
     outs = []
     for src in srcs:
         outs.append(src[:-len(".cl")] + ".ll")

@@ -39,7 +39,6 @@ class Edits {
   void add(const Edit& edit);
 
   isa::Program& program_;
-  Arena& scratch_;
   Vec<Edit> edits_;
   std::span<Range> editsOfBlock_;
   uint32_t block_ = 0;

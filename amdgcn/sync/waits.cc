@@ -122,12 +122,8 @@ class WaitAnalysis {
   }
 
   void step(uint32_t index, const Instruction& instruction, const OpcodeInfo& info) {
-    const auto& dst = instruction.dst;
-    const auto& src = instruction.src;
-    const unsigned guardedOperands = guarded_.overlaps(src[0]) + guarded_.overlaps(src[1]) +
-                                     guarded_.overlaps(src[2]) + guarded_.overlaps(src[3]) +
-                                     guarded_.overlaps(dst[0]) + guarded_.overlaps(dst[1]);
-    if (guardedOperands != 0) requestForOperands(instruction, info);
+    if ((events_ & kGuardedEvents) != 0 && mayNameGuarded(instruction))
+      requestForOperands(instruction, info);
 
     constexpr uint64_t kSpecial =
         isa::kSideEffects | isa::kWritesExec | isa::kBranch | isa::kEndsProgram;
@@ -209,6 +205,18 @@ class WaitAnalysis {
       requestRelease(guard, Lgkm);
     }
     guarded_.erase(reg);
+  }
+
+  // Most instructions name none, and few of them more than three registers.
+  bool mayNameGuarded(const Instruction& instruction) const {
+    const auto& dst = instruction.dst;
+    const auto& src = instruction.src;
+    const auto count = [&](Reg a, Reg b, Reg c) {
+      return guarded_.overlaps(a) + guarded_.overlaps(b) + guarded_.overlaps(c);
+    };
+    if (count(src[0], src[1], dst[0]) != 0) return true;
+    return (src[2].bits() | src[3].bits() | dst[1].bits()) != 0 &&
+           count(src[2], src[3], dst[1]) != 0;
   }
 
   void requestForOperands(const Instruction& instruction, const OpcodeInfo& info) {

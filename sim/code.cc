@@ -11,6 +11,22 @@ namespace gcnc::sim {
 
 using isa::Opcode;
 
+namespace {
+
+// LLVM sign-extends 16-bit literals. The hardware ignores those bits; our validator wants zeros.
+void dropUnreadLiteralBits(isa::Instruction& inst) {
+  const isa::OpcodeInfo& info = isa::infoOf(inst.opcode);
+  if (info.has(isa::kMix) || inst.mods.opSel != 0) return;
+  for (unsigned i = 0; i < info.srcCount; ++i) {
+    const isa::OperandKind kind = info.src[i].kind;
+    const bool is16Bit = kind == isa::OperandKind::B16 || kind == isa::OperandKind::F16;
+    if (inst.src[i].isLiteral() && !is16Bit) return;
+  }
+  inst.literal &= 0xffff;
+}
+
+}  // namespace
+
 RegisterCounts reachOf(const isa::Instruction& inst, const isa::Target& target) {
   unsigned sgprs = 0;
   unsigned vgprs = 0;
@@ -39,6 +55,7 @@ void Code::decode(uint32_t textBytes) {
     Step step{.inst = {.opcode = Opcode::Invalid}, .offset = offset, .nextOffset = offset + 4};
     if (const auto decoded = isa::decode(std::span(words).subspan(offset / 4), target)) {
       step.inst = decoded->inst;
+      dropUnreadLiteralBits(step.inst);
       step.nextOffset = offset + 4 * decoded->dwords;
       step.reach = reachOf(step.inst, target);
       step.isValid = isa::faultOf(step.inst, target).empty();

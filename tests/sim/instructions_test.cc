@@ -48,6 +48,7 @@ TEST(Instructions, SixteenBitResultsTreatTheOtherHalfByGeneration) {
   expectResults({
     {"fiji",    "v_mov_b32 v1, -1; v_add_u16 v1, 2, v0", 2},
     {"gfx900",  "v_mov_b32 v1, -1; v_add_u16 v1, 2, v0", 2},
+    {"gfx900",  ".long 0x4c0200ff, 0xffffb800", 0xb801, 1},  // v_add_u16 v1, 0xffffb800, v0
     {"gfx1010", "v_mov_b32 v1, -1; v_add_nc_u16 v1, 2, v0", 0xffff0002},
     {"fiji",    "v_mov_b32 v1, -1; v_mad_u16 v1, 2, 3, 1", 7},
     {"gfx900",  "v_mov_b32 v1, -1; v_mad_u16 v1, 2, 3, 1", 0xffff0007},

@@ -15,10 +15,15 @@ namespace gcnc::abi {
 // The Inst::flags of a machine instruction. The lowest two bits are its isa::Form.
 enum MachineFlag : uint16_t {
   kFormMask = 3,
-  kWholeWave = 1 << 2,          // runs with all lanes enabled
-  kConstantDataFixup = 1 << 3,  // see isa::Fixup::ConstantData
-  kOrdered = 1 << 4,            // a volatile or atomic access
-  kUnclobbered = 1 << 5,        // a load that may pass any store
+  kRunsWholeWave = 1 << 2,    // all lanes are enabled for it
+  kWritesWholeWave = 1 << 3,  // the result's VGPRs hold something in inactive lanes too
+  kKeepsOldValue = 1 << 4,    // the result starts as a copy of the last operand
+  kOrdered = 1 << 5,          // a volatile or atomic access
+  kUnclobbered = 1 << 6,      // a load that may pass any store
+  kLocalMemory = 1 << 7,      // this and the next two: what an access may touch
+  kGlobalMemory = 1 << 8,
+  kPrivateMemory = 1 << 9,
+  kAnyMemory = kLocalMemory | kGlobalMemory | kPrivateMemory,
 };
 
 constexpr ir::Op toOp(isa::Opcode opcode) {

@@ -10,6 +10,10 @@
 #include "gcnc/amdgcn/isa/target.h"
 #include "gcnc/ir/function.h"
 
+namespace gcnc::exec {
+struct WaveGraph;
+}
+
 namespace gcnc::abi {
 
 // The OS of LLVM's triple, which decides where inputs lie.
@@ -34,6 +38,7 @@ struct PassContext {
   const PassOptions& options;
   Arena& scratch;  // reset after each pass
   Frame frame{fn.arena};
+  exec::WaveGraph* waveGraph = nullptr;
   isa::Program program{fn.arena};
   isa::Image image{fn.arena};
   HardwareConfig config{};  // the last pass fills it

@@ -1,0 +1,109 @@
+#include "gcnc/amdgcn/regalloc/edges.h"
+
+namespace gcnc::regalloc {
+namespace {
+
+using exec::WaveBlock;
+
+class EdgeWriter {
+ public:
+  EdgeWriter(abi::PassContext& ctx, const Units& units, std::span<const BlockEnds> ends,
+             const Spills& spills, CodeWriter& writer)
+      : graph_(*ctx.waveGraph),
+        units_(units),
+        ends_(ends),
+        spills_(spills),
+        writer_(writer),
+        codesAtExit_(ctx.scratch.array<uint16_t>(units.all.size(), kNoRegister)),
+        codesOfPhis_(ctx.scratch.array<uint16_t>(units.all.size(), kNoRegister)),
+        moves_(ctx.scratch) {}
+
+  void run() {
+    for (const WaveBlock* block : graph_.blocks) {
+      if (units_.blocks[block->index].phis.empty()) continue;
+      for (const Placement placed : ends_[block->index].entry) {
+        if (units_[placed.unit].block == block->index) codesOfPhis_[placed.unit] = placed.code;
+      }
+    }
+    for (WaveBlock* block : graph_.blocks) {
+      const std::span<const Placement> exit = ends_[block->index].exit;
+      for (const Placement placed : exit) codesAtExit_[placed.unit] = placed.code;
+      writeEdges(*block, block->successors(), false, block->waveMoves);
+      if (block->source != nullptr) {
+        std::array<WaveBlock*, 2> targets{};
+        for (unsigned slot = 0; slot < block->source->succCount; ++slot) {
+          targets[slot] = &graph_.blockOf(*block->source->succs[slot]);
+        }
+        writeEdges(*block, std::span(targets).first(block->source->succCount), true,
+                   block->laneMoves);
+      }
+      for (const Placement placed : exit) codesAtExit_[placed.unit] = kNoRegister;
+    }
+  }
+
+ private:
+  void writeEdges(const WaveBlock& from, std::span<WaveBlock* const> targets, bool isLaneEdge,
+                  std::array<exec::EdgeCode, 2>& codes) {
+    for (unsigned slot = 0; slot < targets.size(); ++slot) {
+      moves_.clear();
+      RegSet written;
+      bool writesSlot = false;
+      forEachTransfer(from, *targets[slot], isLaneEdge, [&](const Move& move) {
+        if (move.to == move.from) return;
+        moves_.push_back(move);
+        move.to.isRegister() ? written.add(move.to.index()) : void(writesSlot = true);
+      });
+      exec::EdgeCode& code = codes[slot] = {};
+      if (moves_.empty()) continue;
+      code.begin = writer_.startRange();
+      writer_.moveAll(moves_);
+      code.end = writer_.position();
+      if (targets.size() == 1 || writesSlot) continue;
+      code.isHarmlessToOtherEdge = true;
+      forEachTransfer(from, *targets[1 - slot], isLaneEdge, [&](const Move& move) {
+        for (const Location end : {move.to, move.from}) {
+          if (end.isRegister() && written.has(end.index())) code.isHarmlessToOtherEdge = false;
+        }
+      });
+    }
+  }
+
+  // Visits a move, which may be one in place, for each unit that the edge must deliver.
+  template <typename Visit>
+  void forEachTransfer(const WaveBlock& from, const WaveBlock& to, bool isLaneEdge, Visit visit) {
+    const auto sourceOf = [&](UnitId unit) {
+      return codesAtExit_[unit] != kNoRegister ? Location::inRegister(codesAtExit_[unit])
+                                               : writer_.homeOf(unit);
+    };
+    for (const Placement placed : ends_[to.index].entry) {
+      const Unit& unit = units_[placed.unit];
+      if ((unit.file == File::Vector) != isLaneEdge || unit.block == to.index) continue;
+      visit(Move{Location::inRegister(placed.code), sourceOf(placed.unit), unit.file});
+    }
+    forEachPhiOperand(units_, from, to, isLaneEdge, [&](const Phi& phi, UnitId source) {
+      if (!units_[phi.unit].isUsed) return;
+      const uint16_t code = codesOfPhis_[phi.unit];
+      const Location place = code != kNoRegister ? Location::inRegister(code)
+                                                 : Location::inSlot(spills_.slotOf(phi.unit));
+      visit(Move{place, sourceOf(source), units_[phi.unit].file});
+    });
+  }
+
+  const exec::WaveGraph& graph_;
+  const Units& units_;
+  const std::span<const BlockEnds> ends_;
+  const Spills& spills_;
+  CodeWriter& writer_;
+  std::span<uint16_t> codesAtExit_;  // of the block whose edges are being written
+  std::span<uint16_t> codesOfPhis_;
+  Vec<Move> moves_;
+};
+
+}  // namespace
+
+void writeEdgeMoves(abi::PassContext& ctx, const Units& units, std::span<const BlockEnds> ends,
+                    const Spills& spills, CodeWriter& writer) {
+  if (ends.size() > 1) EdgeWriter(ctx, units, ends, spills, writer).run();
+}
+
+}  // namespace gcnc::regalloc

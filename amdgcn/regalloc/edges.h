@@ -1,0 +1,19 @@
+// The moves on the edges of both graphs.
+#pragma once
+
+#include <span>
+
+#include "gcnc/amdgcn/regalloc/registers.h"
+
+namespace gcnc::regalloc {
+
+// What is in the registers at the two ends of a block.
+struct BlockEnds {
+  std::span<const Placement> entry;  // phis included
+  std::span<const Placement> exit;
+};
+
+void writeEdgeMoves(abi::PassContext& ctx, const Units& units, std::span<const BlockEnds> ends,
+                    const Spills& spills, CodeWriter& writer);
+
+}  // namespace gcnc::regalloc

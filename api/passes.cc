@@ -7,12 +7,16 @@
 #include "gcnc/amdgcn/check/hazards.h"
 #include "gcnc/amdgcn/check/operands.h"
 #include "gcnc/amdgcn/check/waits.h"
+#include "gcnc/amdgcn/exec/lay_out.h"
+#include "gcnc/amdgcn/exec/lower_divergence.h"
+#include "gcnc/amdgcn/regalloc/regalloc.h"
 #include "gcnc/amdgcn/sync/hazards.h"
 #include "gcnc/amdgcn/sync/waits.h"
 #include "gcnc/api/pipeline.h"
 #include "gcnc/ir/canonical_cfg.h"
 #include "gcnc/ir/diagnostic.h"
 #include "gcnc/ir/variables.h"
+#include "gcnc/isel/isel.h"
 #include "gcnc/legalizer/expand_loops.h"
 #include "gcnc/legalizer/legalizer.h"
 #include "gcnc/opt/dead_code.h"
@@ -82,6 +86,10 @@ constexpr Pass kPasses[] = {
     {"check-legality",     Legalized,     kOnlyVerifies,         legalizer::verifyLegality},
     {"regbankselect",      Legalized,     kCfg,                  regbank::assignBanks},
     {"check-operands",     Selected,      kCheck,                namingFunction<checkOperands>},
+    {"instruction-select", BanksAssigned, kCfg,                  isel::selectInstructions},
+    {"lower-divergence",   Selected,      kMachine,              exec::lowerDivergence},
+    {"allocate-registers", Selected,      kMachine,              regalloc::allocateRegisters},
+    {"lay-out-blocks",     Selected,      kMachine,              exec::layOutBlocks},
     {"insert-waits",       Selected,      kMachine,              insertWaits},
     {"cure-hazards",       Selected,      kMachine,              cureHazards},
     {"check-waits",        Selected,      kCheck,                namingFunction<checkWaits>},

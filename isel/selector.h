@@ -12,6 +12,7 @@
 #include "gcnc/amdgcn/abi/machine_op.h"
 #include "gcnc/amdgcn/abi/pass_context.h"
 #include "gcnc/ir/emitter.h"
+#include "gcnc/support/error.h"
 
 namespace gcnc::isel {
 

@@ -153,7 +153,7 @@ class Layout {
     for (unsigned slot = 0; slot < 2; ++slot) {
       const auto hoist = [&](const EdgeCode& moves) {
         if (moves.isHarmlessToOtherEdge) append(moves);
-        return moves.isHarmlessToOtherEdge ? CodeRange() : moves;
+        return moves.isHarmlessToOtherEdge ? CodeRange() : CodeRange(moves);
       };
       Chunk& edge = chunks_[targets[slot]];
       if (isOnScc) edge.body = hoist(block.laneMoves[slot]);

@@ -11,6 +11,7 @@
 #include "gcnc/amdgcn/abi/machine_op.h"
 #include "gcnc/amdgcn/abi/pass_context.h"
 #include "gcnc/amdgcn/exec/wave_graph.h"
+#include "gcnc/support/error.h"
 
 namespace gcnc::regalloc {
 

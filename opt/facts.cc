@@ -88,7 +88,13 @@ Counts ofBinary(const Function& fn, Inst& inst, int width) {
       promise(inst, common.copies > 0 || common.zeros > 0, kNoSignedWrap);
       return {inst.has(kNoUnsignedWrap) ? a.zeros : 0,
               common.zeros > 0 ? common.copies : common.copies - 1, common.trailing};
-    case Op::Mul: return ofProduct(inst, a, b, width);
+    case Op::Mul: {
+      const Counts product = ofProduct(inst, a, b, width);
+      // Rounding down to a multiple, as counting workgroups does.
+      const Inst& left = fn.defOf(inst.use(0));
+      if (left.op != Op::UDiv || left.use(1) != inst.use(1)) return product;
+      return {std::max(product.zeros, countsOf(fn, left.use(0)).zeros), 0, product.trailing};
+    }
     case Op::UMulH: return {a.zeros + b.zeros};
     case Op::UDiv: return {fn.isConstant(inst.use(1)) ? a.zeros + width - b.zeros - 1 : a.zeros};
     case Op::URem: return {std::max(a.zeros, b.zeros)};

@@ -56,6 +56,7 @@ TEST(Rules, Arithmetic) {
       {"udiv(a, 8)", "lshr(a, 3)"},
       {"urem(a, 8)", "and(a, 7)"},
       {"sdiv(a, 8)"},
+      {"icmp.slt(mul(udiv(lshr(a, 1), b), b), 0)", "0"},
       {"sdiv(lshr(a, 1), 8)", "lshr(a, 4)"},
       {"srem(lshr(a, 1), 7)", "urem(lshr(a, 1), 7)"},
       {"sdiv(0x80000000, -1)", "0x80000000"},

@@ -16,6 +16,7 @@ namespace {
 // Each holds up to two registers through the whole loop.
 constexpr unsigned kMaxRunningPointers = 12;
 constexpr unsigned kMaxSplitDepth = 6;
+constexpr unsigned kMinVaryingSteps = 3;
 constexpr unsigned kMaxVaryingSteps = 24;
 
 // Takes the constant summand out of an expression.
@@ -85,10 +86,9 @@ Value widened(Rewriter& r, Value value, Extension extension, Type type) {
 void countVaryingSteps(const Function& fn, Value value, const Loop& loop, unsigned& steps) {
   const Inst& def = fn.defOf(value);
   if (isInvariant(fn, value, loop) || def.op == Op::Phi) return;
-  const bool isFolded = def.op == Op::PtrAdd && fn.isConstant(def.use(1));
-  steps += isFolded ? 0 : 1;
+  ++steps;
   for (const Operand& use : def.uses()) {
-    if (steps <= kMaxVaryingSteps) countVaryingSteps(fn, use.value(), loop, steps);
+    if (use.isValue() && steps <= kMaxVaryingSteps) countVaryingSteps(fn, use.value(), loop, steps);
   }
 }
 
@@ -122,7 +122,10 @@ Value AddressRewriter::improve(Value address) {
       (fn_.isConstant(def.use(1)) && fn_.defOf(def.use(0)).op != Op::PtrAdd))
     return address;
 
+  // A 32-bit address has no extension to hide a constant, so sharing what is left finds neighbours.
   const Type type = fn_.typeOf(address);
+  if (type.bits() == 32 && !isWorthFollowing(address)) return withConstantLast(address);
+
   const LinearForm form(fn_, address);
   Anchor*& anchor = anchors_.placeOf(form.hashOfTerms(), [&](const Anchor& other) {
     return std::ranges::equal(other.terms, form.terms()) && fn_.typeOf(other.address) == type;
@@ -184,20 +187,26 @@ Value AddressRewriter::withConstantLast(Value address) {
   return r_.make(Op::PtrAdd, type, splitter.strip(address), constant);
 }
 
+// Only an access in every iteration shows that the first address is no poison. A stack object may
+// yet go to registers, which a running pointer would prevent.
+bool AddressRewriter::isWorthFollowing(Value address) const {
+  const Loop* loop = r_.block().loop;
+  if (loop == nullptr || !r_.block().dominates(*loop->latch) ||
+      fn_.typeOf(address).addressSpace() == AddressSpace::Private)
+    return false;
+  if (const WithConstant folded = r_.matchConstant(address, Op::PtrAdd)) address = folded.value;
+  unsigned steps = 0;
+  countVaryingSteps(fn_, address, *loop, steps);
+  return steps >= kMinVaryingSteps && steps <= kMaxVaryingSteps;
+}
+
 Value AddressRewriter::followLoop(Value address, const LinearForm& form) {
   const Loop* loop = r_.block().loop;
   const Type type = fn_.typeOf(address);
-  // Only an access in every iteration shows that the first address is no poison. A stack object may
-  // yet go to registers, which a running pointer would prevent.
-  if (loop == nullptr || !r_.block().dominates(*loop->latch) ||
-      type.addressSpace() == AddressSpace::Private || !advancesEvenly(fn_, form, *loop))
-    return {};
+  if (loop == nullptr || !advancesEvenly(fn_, form, *loop) || !isWorthFollowing(address)) return {};
   if (pointers_.size() >= kMaxRunningPointers &&
       pointers_[pointers_.size() - kMaxRunningPointers].phi->block == loop->header)
     return {};
-  unsigned steps = 0;
-  countVaryingSteps(fn_, address, *loop, steps);
-  if (steps < 3 || steps > kMaxVaryingSteps) return {};
 
   Inst& phi = fn_.newInst(Op::Phi, 1, 2);
   phi.block = loop->header;

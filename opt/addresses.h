@@ -42,6 +42,7 @@ class AddressRewriter {
   };
 
   ir::Value followNeighbour(ir::Value address, const LinearForm& form);
+  bool isWorthFollowing(ir::Value address) const;
   ir::Value followLoop(ir::Value address, const LinearForm& form);
   ir::Value strideOf(const LinearForm& form, Type type, const ir::Loop& loop);
   ir::Value inFirstIteration(ir::Value value, const ir::Loop& loop);

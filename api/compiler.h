@@ -8,6 +8,7 @@
 #include "gcnc/api/options.h"
 #include "gcnc/api/shader.h"
 #include "gcnc/api/shader_binary.h"
+#include "gcnc/api/spirv.h"
 
 namespace gcnc {
 
@@ -30,6 +31,10 @@ class Compiler {
   //   Internal           a fault in gcnc
   absl::StatusOr<ShaderBinary> compileShader(const Shader& shader,
                                              const CompileOptions& options) noexcept;
+  // The module, not the options, gives the float modes, the workgroup size and the register layout.
+  // An error names the word of the module.
+  absl::StatusOr<SpirvBinary> compileSpirv(const SpirvShader& shader,
+                                           const CompileOptions& options) noexcept;
 
  private:
   std::unique_ptr<api::Workspace> workspace_;

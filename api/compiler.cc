@@ -45,6 +45,14 @@ void applyOptions(const CompileOptions& options, ir::Attributes& attributes) {
   set(attributes.reservedPixelInputs, options.reservedPixelInputs, "reservedPixelInputs", 0,
       UINT16_MAX);
   if (isKernel) return;
+  attributes.readParameters = options.readParameters;
+  attributes.colorFormats = 0;
+  for (unsigned index = 0; index < options.colorFormats.size(); ++index) {
+    uint32_t format = 0;
+    set(format, static_cast<int64_t>(options.colorFormats[index]), "one of colorFormats", 0,
+        static_cast<int64_t>(ColorFormat::Rgba32));
+    attributes.colorFormats |= format << 4 * index;
+  }
   set(attributes.scratchAddressSgpr, options.scratchAddressSgpr, "scratchAddressSgpr", -1,
       kLastSgpr);
   set(attributes.scratchOffsetSgpr, options.scratchOffsetSgpr, "scratchOffsetSgpr", -1, kLastSgpr);

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "gcnc/api/chip.h"
+#include "gcnc/api/operations.h"
 
 namespace gcnc {
 
@@ -51,6 +52,14 @@ struct CompileOptions {
   int scratchAddressSgpr = -1;  // the first of two that replace the scratch relocations
   int scratchOffsetSgpr = -1;   // where the wave's scratch offset is, if not after all other inputs
   uint32_t reservedPixelInputs = 0;  // bits of SPI_PS_INPUT_ADDR to set, read or not
+
+  // What becomes of outputs. Those that nothing reads are not computed.
+  std::array<ColorFormat, 8> colorFormats = [] {
+    std::array<ColorFormat, 8> formats{};
+    formats.fill(ColorFormat::Rgba32);
+    return formats;
+  }();
+  uint32_t readParameters = UINT32_MAX;  // bit n is set if the next stage reads parameter n
 
   bool wantsAssembly = false;
   bool wantsObject = false;

@@ -49,8 +49,21 @@ struct ShaderConfig {
   // Pixel only.
   uint32_t pixelInputAddr = 0;  // SPI_PS_INPUT_ADDR
   uint32_t pixelInputEna = 0;   // SPI_PS_INPUT_ENA
+  uint32_t readAttributes = 0;  // bit n is set if it interpolates attribute n
+  uint32_t colorFormats = 0;    // SPI_SHADER_COL_FORMAT
+  uint32_t colorChannels = 0;   // CB_SHADER_MASK
+  uint32_t depthFormat = 0;     // SPI_SHADER_Z_FORMAT
+  uint32_t depthChannels = 0;   // bits 0 to 3: depth, stencil, sample mask, alpha for coverage
+  bool killsPixels = false;     // KILL_ENABLE of DB_SHADER_CONTROL
+
+  // Vertex only.
+  uint32_t positionFormats = 0;   // SPI_SHADER_POS_FORMAT
+  uint32_t positionChannels = 0;  // four bits for each ExportTarget::position()
+  uint32_t parameterCount = 0;    // one more than the last that is exported
+  uint32_t vertexOutConfig = 0;   // SPI_VS_OUT_CONFIG
 
   uint64_t exportTargets = 0;  // bit n is set if the shader exports to target n
+  bool writesMemory = false;   // other than LDS and scratch
 
   bool operator==(const ShaderConfig&) const = default;
 };

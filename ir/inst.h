@@ -94,7 +94,12 @@ struct MemoryAccess {
   uint16_t isUnclobbered : 1 = 0;       // nothing in this dispatch writes the bytes before the load
   uint16_t ordersOwnSpaceOnly : 1 = 0;  // of LDS and the rest, orders only the kind of `space`
   uint16_t isSpeculatable : 1 = 0;      // the address is valid wherever it can be computed
-  uint16_t unused : 11 = 0;             // named, so that all 64 bits have a value
+  // The rest is for buffers and images.
+  uint16_t isNonUniform : 1 = 0;  // descriptors and the scalar offset may differ between lanes
+  uint16_t isIndexed : 1 = 0;     // the index counts, for the address and for the range check
+  uint16_t isSwizzled : 1 = 0;    // neighboring dwords may lie apart
+  uint16_t cacheBits : 3 = 0;     // glc, slc and dlc, besides those that the other fields call for
+  uint16_t unused : 5 = 0;        // named, so that all 64 bits have a value
 
   uint64_t toAux() const { return std::bit_cast<uint64_t>(*this); }
   bool isPlain() const { return ordering == Ordering::NotAtomic && !isVolatile; }

@@ -41,6 +41,10 @@ constexpr bool hasTrait(Op op, unsigned traits) {
   return isGeneric(op) && (kOpTraits[static_cast<unsigned>(op)] & traits) != 0;
 }
 
+constexpr bool isBufferOp(Op op) { return op >= Op::BufferLoad && op <= Op::BufferStoreFormat; }
+constexpr bool isImageOp(Op op) { return op >= Op::ImageLoad && op <= Op::ImageLod; }
+constexpr bool isResourceOp(Op op) { return op >= Op::BufferLoad && op <= Op::ImageLod; }
+
 // For generic operations only.
 std::string_view spellingOf(Op op);
 std::string_view signatureOf(Op op);

@@ -90,6 +90,9 @@ struct Attributes {
   int16_t userSgprs = -1;            // -1: as far as the SGPR arguments reach
   int16_t scratchAddressSgpr = -1;   // an argument that holds it; -1: as the OS has it
   int16_t scratchOffsetSgpr = -1;    // -1: after all other inputs
+  // What becomes of Op::Output.
+  uint32_t colorFormats = 0x99999999;    // a ColorFormat in each four bits
+  uint32_t readParameters = UINT32_MAX;  // by the next stage
 };
 
 }  // namespace gcnc::ir

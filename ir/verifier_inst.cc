@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "gcnc/ir/diagnostic.h"
+#include "gcnc/ir/resources.h"
 #include "gcnc/ir/verifier.h"
 #include "gcnc/support/bits.h"
 
@@ -39,6 +40,14 @@ constexpr ImmediateLimits kImmediateLimits[] = {
     {Op::Swizzle, {0xffff}},
     {Op::Permlane16, {1, 1}},
     {Op::PermlaneX16, {1, 1}},
+    {Op::BufferLoadFormat, {kChipFormat | 0x7f}},
+    {Op::BufferStoreFormat, {kChipFormat | 0x7f}},
+    {Op::Reduce, {static_cast<uint16_t>(ReduceOp::FMax), 64}},
+    {Op::InclusiveScan, {static_cast<uint16_t>(ReduceOp::FMax)}},
+    {Op::ExclusiveScan, {static_cast<uint16_t>(ReduceOp::FMax)}},
+    {Op::QuadPermute, {255}},
+    {Op::Derivative, {1, 1}},
+    {Op::Output, {63}},
     {Op::InterpMov, {2, 3, 63}},  // vertex, channel, attribute
     {Op::InterpP1, {3, 63}},
     {Op::InterpP2, {3, 63}},
@@ -191,6 +200,7 @@ class InstVerifier {
       case 'w': return require(bits == 32, slot, "32 bits wide");
       case 'd': return require(bits == 64, slot, "64 bits wide");
       case 'q': return require(bits == 128, slot, "128 bits wide");
+      case 'o': return require(bits == 256, slot, "256 bits wide");
       default: return;
     }
   }
@@ -301,8 +311,68 @@ class InstVerifier {
         checkAccessFields();
         if (inst_.access().ordering < Ordering::Acquire) reject("a fence must acquire or release");
         return;
-      default: return;
+      case Op::Reduce:
+        if (std::popcount(inst_.immediate(2)) > 1) reject("a cluster must be a power of two lanes");
+        [[fallthrough]];
+      case Op::InclusiveScan:
+      case Op::ExclusiveScan: return checkReduction();
+      case Op::Output: return checkOutput();
+      default:
+        if (isResourceOp(inst_.op)) checkResource();
     }
+  }
+
+  void checkReduction() const {
+    const auto op = static_cast<ReduceOp>(inst_.immediate(1));
+    const unsigned width = widthAt(0);
+    requireNoPointer(0);
+    if (op >= ReduceOp::FAdd)
+      return require(isFloatWidth(width), 0, "a float of 16, 32 or 64 bits");
+    const bool isLogic = op >= ReduceOp::And;
+    require(width == 8 || isFloatWidth(width) || (width == 1 && isLogic), 0,
+            "an integer of 8, 16, 32 or 64 bits");
+  }
+
+  void checkOutput() const {
+    const uint32_t target = inst_.immediate(0);
+    const bool isOfVertex = target >= kFirstParameterTarget ||
+                            (target >= kFirstPositionTarget && target < kFirstPositionTarget + 4);
+    const Convention convention = fn_.attributes.convention;
+    const bool isValid = isOfVertex ? convention == Convention::Vertex
+                                    : convention == Convention::Pixel && target <= kDepthTarget;
+    if (!isValid && convention != Convention::Callable)
+      reject("this stage has no output {}", target);
+  }
+
+  void checkResource() const {
+    checkAccessFields();
+    const MemoryAccess access = inst_.access();
+    if (access.space != AddressSpace::Global) reject("buffers and images lie in global memory");
+    const unsigned data = inst_.defCount != 0 ? 0 : inst_.useCount - 1;
+    const unsigned bits = typeAt(data).bits();
+    const bool isAtomic = hasTrait(inst_.op, kReads) && hasTrait(inst_.op, kWrites);
+    if (isAtomic) {
+      if (access.ordering == Ordering::NotAtomic) reject("an atomic operation needs an ordering");
+      require(bits == 32 || bits == 64, data, "32 or 64 bits wide");
+    }
+    if (inst_.op == Op::BufferLoad || inst_.op == Op::BufferStore) {
+      require(bits % 8 == 0, data, "a whole number of bytes");
+      if (access.narrowBytes != 0 && (access.narrowBytes > 2 || bits != 32))
+        reject("cannot move {} as {} bytes", nameOf(typeAt(data)), access.narrowBytes);
+    }
+    if (inst_.op == Op::BufferLoadFormat || inst_.op == Op::BufferStoreFormat)
+      require(bits % 32 == 0 && bits <= 128, data, "one to four channels of 32 bits");
+    if (!isImageOp(inst_.op)) return;
+
+    const ImageMode mode = imageModeOf(inst_);
+    if (const char* fault = faultOf(inst_.op, mode)) reject("{}", fault);
+    const unsigned addressBits = typeAt(useSlot(kImageAddress)).bits();
+    if (addressBits != 32 * addressDwordsOf(inst_.op, mode)) {
+      reject("the address has {} bits, but needs {} values of 32", addressBits,
+             addressDwordsOf(inst_.op, mode));
+    }
+    if (!isAtomic && bits != 32 * channelCountOf(inst_.op, mode))
+      rejectType(data, nameOf(Type::vector(channelCountOf(inst_.op, mode), s32)));
   }
 
   // The item that `aux` stands for.

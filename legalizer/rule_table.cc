@@ -498,6 +498,11 @@ constexpr void defineCrossLane(TableBuilder& t) {
   t.define({Permlane16, PermlaneX16}, {
     legal(k32).from(Gfx10),
     narrow(kAny, narrowCrossLane).from(Gfx10)});
+  t.define({BufferLoad, BufferStore, BufferAtomic, BufferCmpXchg, BufferLoadFormat,
+            BufferStoreFormat, ImageLoad, ImageStore, ImageAtomic, ImageCmpXchg, ImageSize,
+            ImageSample, ImageGather, ImageLod, Reduce, InclusiveScan, ExclusiveScan, Shuffle,
+            ShuffleXor, QuadPermute, Derivative, WholeQuad, SoftWholeQuad, QuadAny, WasLive, IsLive,
+            Kill, Demote, Output}, {});
 }
 
 // clang-format on

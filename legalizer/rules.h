@@ -55,7 +55,7 @@ struct TypeSlots {
 };
 
 struct RuleTable {
-  static constexpr unsigned kCapacity = 400;
+  static constexpr unsigned kCapacity = 450;
 
   // The rules of an operation are neighbors, and the first that matches counts.
   std::array<Rule, kCapacity> rules{};

@@ -25,6 +25,13 @@ constexpr bool isPreservedSgpr(unsigned index) {
 }
 inline constexpr isa::Reg kReturnAddress = isa::Reg::sgpr(30, 2);
 
+// What a vertex or a pixel shader hands on.
+struct Outputs {
+  uint32_t colorFormats = 0;      // of the colours that Op::Output wrote
+  uint16_t positionChannels = 0;  // four bits for each position, before gaps are closed
+  bool killsPixels = false;
+};
+
 struct Frame {
   explicit Frame(Arena& arena) : prologue(arena), scratchPrologue(arena), constantData(arena) {}
 
@@ -37,6 +44,7 @@ struct Frame {
   uint16_t vgprLimit = 0;
 
   SystemInputs inputs;
+  Outputs outputs;
   KernelArguments kernelArguments;  // empty but for a kernel
   bool usesFlatScratch = false;
 

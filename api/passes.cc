@@ -43,7 +43,12 @@ void canonicalizeCfg(PassContext& ctx) {
 void insertWaits(PassContext& ctx) {
   sync::insertWaits(ctx.program, ctx.target, ctx.frame.ending == abi::Ending::Return, ctx.scratch);
 }
-void cureHazards(PassContext& ctx) { sync::cureHazards(ctx.program, ctx.target, ctx.scratch); }
+void cureHazards(PassContext& ctx) {
+  const ir::Convention convention = ctx.fn.attributes.convention;
+  const bool mayFollowPart =
+      convention != ir::Convention::Kernel && convention != ir::Convention::Callable;
+  sync::cureHazards(ctx.program, ctx.target, ctx.scratch, mayFollowPart);
+}
 void assemble(PassContext& ctx) {
   assemble::assemble(ctx.program, ctx.frame.constantData, ctx.target, ctx.image, ctx.scratch);
   ctx.config = abi::configureHardware(ctx.fn, ctx.frame, ctx.program, ctx.target);

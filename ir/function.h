@@ -123,6 +123,8 @@ class Function {
   Vec<Block*> blocks;
   Vec<Type> variables;
   Vec<StackObject> stackObjects;
+  // Physical registers that MIR text lists as live at entry, whether or not anything reads them.
+  std::span<const Operand> liveIns;
   Stage stage = Stage::Generic;
   bool hasCanonicalCfg = false;  // whoever changes an edge clears it
   // Return's operands are dwords in fixed registers, and a GlobalValue's aux is a byte offset.

@@ -18,7 +18,9 @@ class ConstantBus {
   explicit ConstantBus(unsigned limit) : limit_(limit) {}
 
   bool hasRoom() const { return count_ < limit_; }
-  bool tryToAdd(Operand operand) {
+  bool tryToAdd(Operand operand, OperandKind kind) {
+    // A literal that is read at two sizes is two values.
+    if (operand.isImmediate()) operand.reg = isa::dwordsOf(kind, 0);
     const auto taken = std::span(operands_).first(count_);
     if (std::ranges::find(taken, operand) != taken.end()) return true;
     if (!hasRoom() ||
@@ -111,19 +113,37 @@ bool Selector::canEncodeLiteral(Opcode opcode, std::span<const Operand> uses, un
          (uses[1 - index].isValue() && fn.info(uses[1 - index].value()).bank == Bank::Vgpr);
 }
 
+// A literal does without modifiers, so that it fits the short encodings.
+Source Selector::withSignApplied(Source source, OperandKind kind) {
+  const std::optional<uint64_t> bits = constantOf(source.value);
+  if (!bits) return source;
+  const bool isHalf = kind == OperandKind::F16;
+  if (isa::inlineConstant(*bits, kind, target) && !(isHalf && target.gen < Gen::Gfx8))
+    return source;
+  const unsigned width = isHalf ? 16 : kind == OperandKind::F64 ? 64 : 32;
+  const uint64_t sign = uint64_t{1} << (width - 1);
+  return fn.constant(Type::scalar(width),
+                     (source.abs ? *bits & ~sign : *bits) ^ (source.neg ? sign : 0));
+}
+
 Inst& Selector::valuInst(Opcode opcode, List<Source> sources, Modifiers mods) {
   const isa::OpcodeInfo& info = infoOf(opcode);
   std::array<Operand, 4> storage;
   const std::span<Operand> uses = std::span(storage).first(sources.size());
   ConstantBus bus(target.constantBusLimit(opcode));
+  std::array<Value, 4> values;
   unsigned scalarSources = 0;
   for (unsigned index = 0; index < uses.size(); ++index) {
     const isa::Slot slot = info.src[index];
-    const Value value = sources[index].value;
-    mods.neg |= unsigned{sources[index].neg} << index;
-    mods.abs |= unsigned{sources[index].abs} << index;
+    Source source = sources[index];
+    if (source.neg || source.abs) {
+      source = withSignApplied(source, slot.kind);
+      mods.neg |= unsigned{source.neg} << index;
+      mods.abs |= unsigned{source.abs} << index;
+    }
+    const Value value = values[index] = source.value;
     if (slot.kind == OperandKind::Mask) {
-      bus.tryToAdd(uses[index] = inSgpr(value));
+      bus.tryToAdd(uses[index] = inSgpr(value), slot.kind);
     } else if (slot.place == Place::Vgpr || (info.has(isa::kTied) && index == info.tiedSource())) {
       uses[index] = inVgpr(value);
     } else {
@@ -136,15 +156,16 @@ Inst& Selector::valuInst(Opcode opcode, List<Source> sources, Modifiers mods) {
   bool hasShortLiteral = false;
   for (unsigned index = uses.size(); scalarSources != 0 && index-- > 0;) {
     if ((scalarSources >> index & 1) == 0) continue;
-    const Value value = sources[index].value;
+    const Value value = values[index];
+    const OperandKind kind = info.src[index].kind;
     if (uses[index].isImmediate()) {
-      if (canEncodeLiteral(opcode, uses, index, mods) && bus.tryToAdd(uses[index])) {
+      if (canEncodeLiteral(opcode, uses, index, mods) && bus.tryToAdd(uses[index], kind)) {
         hasShortLiteral = !target.hasVop3Literals();
         continue;
       }
       if (bus.hasRoom()) uses[index] = inSgpr(value);
     }
-    if (uses[index].isImmediate() || !bus.tryToAdd(uses[index])) uses[index] = inVgpr(value);
+    if (uses[index].isImmediate() || !bus.tryToAdd(uses[index], kind)) uses[index] = inVgpr(value);
   }
 
   const bool isPromoted = info.formatOn(target.gen) <= isa::Format::Vopc && !info.has(isa::kNoVop3);
@@ -171,9 +192,11 @@ bool Selector::fitsConstantBus(Opcode opcode, List<Value> sources) {
     const Value value = get(sources[index]);
     if (isVgpr(value)) continue;
     const std::optional<uint64_t> bits = fn.constantOf(value);
-    if (bits && isa::inlineConstant(*bits, infoOf(opcode).src[index].kind, target)) continue;
+    const OperandKind kind = infoOf(opcode).src[index].kind;
+    if (bits && isa::inlineConstant(*bits, kind, target)) continue;
     const bool needsRegister = bits && !target.hasVop3Literals();
-    if (needsRegister || !bus.tryToAdd(bits ? Operand::immediate(*bits) : value)) return false;
+    if (needsRegister || !bus.tryToAdd(bits ? Operand::immediate(*bits) : value, kind))
+      return false;
   }
   return true;
 }

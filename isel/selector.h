@@ -173,6 +173,7 @@ class Selector {
   // Runs `emit`, whose instructions go to the end of `block`, ahead of its terminator.
   template <typename Emit>
   Value emitAtEndOf(ir::Block& block, Emit emit);
+  Source withSignApplied(Source source, isa::OperandKind kind);
   bool canEncodeLiteral(Opcode opcode, std::span<const Operand> uses, unsigned index,
                         Modifiers mods) const;
 

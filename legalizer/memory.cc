@@ -35,8 +35,11 @@ bool allows(const AccessSize& size, MemoryAccess access, const Conditions& condi
         access.ordering == Ordering::NotAtomic) {
       return false;
     }
-    if (target.has(isa::Feature::LdsMisalignedBug) && target.wgpMode)
+    // It may reach LDS.
+    if (!target.has(isa::Feature::UnalignedLds) ||
+        (target.has(isa::Feature::LdsMisalignedBug) && target.wgpMode)) {
       needed = std::bit_ceil(size.bytes);
+    }
   }
   const bool isGlobal =
       access.space == AddressSpace::Global || access.space == AddressSpace::Constant;

@@ -40,6 +40,10 @@ bool isPackedInOnePair(const Query& q, const Conditions& c) {
   return isPacked(q, c) && fitsOnePair(q, c);
 }
 
+bool isBitsOfOnePair(const Query& q, const Conditions& c) {
+  return q.type.elementBits() > 1 && fitsOnePair(q, c);
+}
+
 bool isMissingDppControl(const Query& q, const Conditions& c) {
   const bool crossesRows = (q.dppControl >= 0x130 && q.dppControl < 0x140) ||
                            q.dppControl == 0x142 || q.dppControl == 0x143;
@@ -272,7 +276,7 @@ constexpr void defineBits(TableBuilder& t) {
   t.define({And, Or, Xor}, {
     legal(kBelow32 | k32 | k64),
     legal(kOdd).when(fitsOnePair),
-    legal(kVector).when(isPackedInOnePair),
+    legal(kVector).when(isBitsOfOnePair),
     narrow(kVector, narrowWordwise).when(isPacked),
     kByElement,
     narrow(kOdd | kWide, narrowWordwise)});

@@ -222,8 +222,9 @@ Value simplifyShift(Rewriter& r, const Candidate& c) {
   }
   const std::optional<uint64_t> amount = r.fn.constantOf(c[1]);
   if (!amount) {
-    // The hardware masks the amount.
-    if (r.isLegal) c.inst.uses()[1] = forLowBits(r, c[1], std::countr_zero(c.width));
+    // The hardware masks the amount, but the scalar unit has no 16-bit shift.
+    if (r.isLegal && c.width >= 32)
+      c.inst.uses()[1] = forLowBits(r, c[1], std::countr_zero(c.width));
     return {};
   }
   if (*amount >= c.width) return r.make(c.inst.op, c.type, c[0], *amount % c.width);

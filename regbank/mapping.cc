@@ -89,7 +89,7 @@ constexpr VectorForm kVectorForms[] = {
     {Op::MqsadU32, "eev"},     {Op::ReadLane, "es"},       {Op::WriteLane, "ssv"},
     {Op::MovDpp, "v"},         {Op::UpdateDpp, "vv"},      {Op::Swizzle, "v"},
     {Op::Permute, "vv"},       {Op::BPermute, "vv"},       {Op::Permlane16, "vvss"},
-    {Op::PermlaneX16, "vvss"}, {Op::InterpMov, "eees"},    {Op::InterpP1, "vees"},
+    {Op::PermlaneX16, "vvss"}, {Op::InterpMov, "vees"},    {Op::InterpP1, "vees"},
     {Op::InterpP2, "vvees"},   {Op::InterpP1F16, "veees"}, {Op::InterpP2F16, "vveees"},
     {Op::Export, "eevvvv"},    {Op::ExportPacked, "eevv"},
 };

@@ -92,7 +92,7 @@ class BugAnalysis {
  private:
   static Flags accessOf(const OpcodeInfo& info) {
     if (info.isDs()) return kLds;
-    return info.isVmem() && info.format != isa::Format::Flat ? kVmem : 0;
+    return info.isVmem() && info.accessesMemory() && info.format != isa::Format::Flat ? kVmem : 0;
   }
 
   bool isSet(Flags flags) const { return (state_.flags & flags) != 0; }

@@ -6,7 +6,8 @@
 
 namespace gcnc::sync {
 
-void insertWaitStates(isa::Program& program, const isa::Target& target, Arena& scratch);
+void insertWaitStates(isa::Program& program, const isa::Target& target, bool mayFollowPart,
+                      Arena& scratch);
 void workAroundGfx10Bugs(isa::Program& program, const isa::Target& target, Arena& scratch);
 void breakReplayClauses(isa::Program& program, const isa::Target& target, Arena& scratch);
 

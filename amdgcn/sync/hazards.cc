@@ -4,10 +4,11 @@
 
 namespace gcnc::sync {
 
-void cureHazards(isa::Program& program, const isa::Target& target, Arena& scratch) {
+void cureHazards(isa::Program& program, const isa::Target& target, Arena& scratch,
+                 bool mayFollowPart) {
   // In this order, what one step inserts may spare the next its own cure, and never needs one.
   workAroundGfx10Bugs(program, target, scratch);
-  insertWaitStates(program, target, scratch);
+  insertWaitStates(program, target, mayFollowPart, scratch);
   breakReplayClauses(program, target, scratch);
 }
 

@@ -96,7 +96,8 @@ class WaitStateAnalysis {
  public:
   using State = std::array<Effects, kMostWaitStates>;  // the newest first
 
-  WaitStateAnalysis(Edits& edits, const isa::Target& target) : edits_(edits), gen_(target.gen) {}
+  WaitStateAnalysis(Edits& edits, const isa::Target& target, bool mayFollowPart)
+      : edits_(edits), gen_(target.gen), mayFollowPart_(mayFollowPart) {}
 
   State worstCase() const {
     constexpr uint64_t kAll = ~uint64_t{0};
@@ -107,6 +108,10 @@ class WaitStateAnalysis {
 
   void enter(const State& state) {
     for (unsigned age = 0; age < kMostWaitStates; ++age) effectsAt(age) = state[age];
+    if (std::exchange(mayFollowPart_, false)) {  // no branch leads back to the first block
+      effectsAt(0).saluWrites |= ~kM0;
+      effectsAt(0).vgprWrites = ~VgprSet{0};
+    }
     rareEffectsEnd_ = now_;
     for (unsigned age = kMostWaitStates; age-- > 0;)
       if ((state[age].marks | state[age].wideStoreData) != 0) noteRareEffect(age);
@@ -127,9 +132,7 @@ class WaitStateAnalysis {
   // VCC carries nothing into the next shader part.
   void fallOffEnd(uint32_t index) {
     require(kValuToVectorMemory, ~kVcc);
-    require(kSaluToBufferLoad, ~kVcc);
     require(kM0ToMessageOrGds, kM0);
-    require(kVgprToDpp, ~VgprSet{0});
     require(kInterpToLaneRead, ~VgprSet{0});
     require(kWideStoreToValu, ~VgprSet{0});
     require(kSetRegToGetReg, ~kFloatAtomicMark);
@@ -288,6 +291,7 @@ class WaitStateAnalysis {
 
   Edits& edits_;
   Gen gen_;
+  bool mayFollowPart_;
   std::array<Effects, std::bit_ceil(kMostWaitStates)> history_;  // a ring
   uint64_t now_ = kMostWaitStates;
   // From this time on, no wide store or mode change is recent enough for a vector instruction.
@@ -297,12 +301,13 @@ class WaitStateAnalysis {
 
 }  // namespace
 
-void insertWaitStates(isa::Program& program, const isa::Target& target, Arena& scratch) {
+void insertWaitStates(isa::Program& program, const isa::Target& target, bool mayFollowPart,
+                      Arena& scratch) {
   const auto isFloatAtomic = [](const Instruction& instruction) {
     return isa::infoOf(instruction.opcode).has(isa::kFloatAtomic);
   };
   if (target.gen >= Gen::Gfx10 && std::ranges::none_of(program.code, isFloatAtomic)) return;
-  Flow<WaitStateAnalysis>::run(program, Entry::BestCase, scratch, target);
+  Flow<WaitStateAnalysis>::run(program, Entry::BestCase, scratch, target, mayFollowPart);
 }
 
 }  // namespace gcnc::sync

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "gcnc/amdgcn/abi/machine_op.h"
 #include "gcnc/ir/diagnostic.h"
 #include "gcnc/ir/emitter.h"
 #include "gcnc/support/bits.h"
@@ -83,10 +84,13 @@ class BodyParser {
           if (!in.atEndOfLine()) in.expect(",");
         }
       } else if (in.accept("liveins:")) {
+        Vec<ir::Operand> liveIns(fn_.arena);
         while (!in.atEndOfLine()) {
-          in.physicalRegister();
+          const ir::Operand reg = abi::physical(in.physicalRegister());
+          if (std::ranges::count(liveIns, reg) == 0) liveIns.push_back(reg);
           if (!in.atEndOfLine()) in.expect(",");
         }
+        if (blocks_.size() == 1) fn_.liveIns = liveIns;
       } else {
         blocks_.back().statements.push_back(parseStatement(in, fn_, names_));
       }

@@ -177,9 +177,12 @@ class FunctionPrinter {
     if (block.succCount > 0) put("\n");
     if (block.index == 0) {
       separator_ = "    liveins: ";
+      for (const ir::Operand reg : fn_.liveIns) printOperand(reg, false);
       for (const ir::Inst* inst : block.insts) {
-        if (inst->op == Op::Copy && inst->uses()[0].isRegister())
+        if (inst->op == Op::Copy && inst->uses()[0].isRegister() &&
+            std::ranges::count(fn_.liveIns, inst->uses()[0]) == 0) {
           printOperand(inst->uses()[0], false);
+        }
       }
       if (separator_ == ", ") put("\n");
       for (const ir::Inst* constant : constants_) printInst(*constant);

@@ -131,7 +131,7 @@ class FloatUnit {
       case Op::IsFpClass: return isInClass({step_.inst.immediate(1)});
       case Op::Class: return isInClass(step_.in[1].get(lane_));
       case Op::FrexpExp: {
-        const auto exponent = static_cast<uint64_t>(frexpExponent(operand(0)));
+        const auto exponent = static_cast<uint64_t>(frexpExponent(frexpOperand()));
         return tracker_.integer(exponent);
       }
       case Op::FMinHw:
@@ -143,12 +143,12 @@ class FloatUnit {
         return quotient;
       }
       case Op::DivScale: {
-        const F numerator = unflushed(0);
-        const F denominator = unflushed(1);
+        const F numerator = operand(0);
+        const F denominator = operand(1);
         const ScaledOperand<F> scaled = divScale(
             step_.inst.immediate(2) != 0 ? numerator : denominator, denominator, numerator);
         step_.out[1].set(lane_, tracker_.integer(scaled.rescale));
-        return tracker_.result(scaled.value);
+        return tracker_.result(tracker_.flush(scaled.value));
       }
       default: return tracker_.result(tracker_.flush(arithmetic()));
     }
@@ -162,6 +162,18 @@ class FloatUnit {
   F operand(unsigned n) { return tracker_.flush(unflushed(n)); }
   F approximation(Approximation function) {
     return approximate(function, operand(0), step_.options.approximationSeed);
+  }
+
+  // Before gfx9 the hardware takes at most 256 turns.
+  F ofAngle(Approximation function) {
+    tracker_.isUndefined |= step_.options.generation < 9 && std::abs(toDouble(operand(0))) > 256;
+    return approximation(function);
+  }
+  // gfx6 takes only finite numbers apart.
+  F frexpOperand() {
+    const F x = operand(0);
+    tracker_.isUndefined |= step_.options.generation == 6 && (isInfinite(x) || isNan(x));
+    return x;
   }
 
   Cell withSign(Cell x, Cell sign) {
@@ -259,10 +271,10 @@ class FloatUnit {
       case Op::SqrtHw: return approximation(Approximation::Sqrt);
       case Op::Exp2Hw: return approximation(Approximation::Exp2);
       case Op::Log2Hw: return approximation(Approximation::Log2);
-      case Op::SinHw: return approximation(Approximation::Sin);
-      case Op::CosHw: return approximation(Approximation::Cos);
+      case Op::SinHw: return ofAngle(Approximation::Sin);
+      case Op::CosHw: return ofAngle(Approximation::Cos);
       case Op::Fract: return fract(operand(0));
-      case Op::FrexpMant: return frexpMantissa(operand(0));
+      case Op::FrexpMant: return frexpMantissa(frexpOperand());
       case Op::DivFixup: return divFixup(unflushed(0), operand(1), operand(2));
       case Op::DivFmas: {
         const Cell rescale = step_.in[3].get(lane_);

@@ -128,6 +128,19 @@ TEST(Hazards, EndBeforeOtherCodeRuns) {
   expect(Gfx1010, {{store(v(0)), added(waitForStores()), added(depctr(0xffe2))}});
 }
 
+TEST(Hazards, OfTheInputsAreForTheLaterPartToCure) {
+  const auto expectOfLaterPart = [](Chip chip, const Listing& listing) {
+    const isa::Target target(chip);
+    expectEdits(target, listing, [&](isa::Program& program, Arena& scratch) {
+      cureHazards(program, target, scratch, /*mayFollowPart=*/true);
+    });
+  };
+  expect(Gfx600, {{move(s(4))}});
+  expectOfLaterPart(Gfx600, {{added(nop(4)), scalarLoad(s(0), s(4, 4)), kEnd}});
+  expect(Gfx900, {{move(v(1))}});
+  expectOfLaterPart(Gfx900, {{added(nop(2)), dpp(v(0), v(1)), kEnd}});
+}
+
 TEST(Gfx10Bugs, ScalarWriteOfAVectorMemorySource) {
   const Line cure = added(depctr(0xffe3));
   expect(Gfx1010, {{load(v(0)), kFiller, cure, move(s(85)), move(s(86)), kEnd}});

@@ -4,6 +4,7 @@
 
 #include "gcnc/amdgcn/abi/convention.h"
 #include "gcnc/amdgcn/assemble/assemble.h"
+#include "gcnc/amdgcn/check/allocation.h"
 #include "gcnc/amdgcn/check/hazards.h"
 #include "gcnc/amdgcn/check/operands.h"
 #include "gcnc/amdgcn/check/waits.h"
@@ -92,7 +93,9 @@ constexpr Pass kPasses[] = {
     {"regbankselect",      Legalized,     kCfg,                  regbank::assignBanks},
     {"instruction-select", BanksAssigned, kCfg,                  isel::selectInstructions},
     {"lower-divergence",   Selected,      kMachine,              exec::lowerDivergence},
+    {"record-selected",    Selected,      kCheck,                check::recordSelectedCode},
     {"allocate-registers", Selected,      kMachine,              regalloc::allocateRegisters},
+    {"check-allocation",   Selected,      kCheck,                check::checkAllocation},
     {"lay-out-blocks",     Selected,      kMachine,              exec::layOutBlocks},
     {"check-operands",     Selected,      kCheck,                namingFunction<checkOperands>},
     {"insert-waits",       Selected,      kMachine,              insertWaits},

@@ -27,6 +27,12 @@ struct EdgeCode : CodeRange {
   bool isHarmlessToOtherEdge = false;  // so that they may run ahead of the branch
 };
 
+// An instruction, and a copy of it that the register allocator leaves alone.
+struct SelectedInst {
+  const ir::Inst* original;
+  const ir::Inst* copy;
+};
+
 struct WaveBlock {
   enum class Exit : uint8_t {
     End,
@@ -44,7 +50,8 @@ struct WaveBlock {
 
   // Phis first. Of terminators only Return and a divergent BrCond are left.
   Vec<ir::Inst*> insts;
-  const ir::Block* source = nullptr;  // null for a gate or an arm
+  std::span<const SelectedInst> selected;  // when verifying
+  const ir::Block* source = nullptr;       // null for a gate or an arm
   uint32_t index = 0;
   uint32_t loopStart = 0;  // the innermost loop's header; 0 outside loops
   uint32_t loopEnd = 0;    // of a header: the index after its latch

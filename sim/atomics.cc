@@ -11,15 +11,16 @@ namespace gcnc::sim {
 // clang-format off
 #define GCNC_VMEM(name)                                                                \
   case BUFFER_ATOMIC_##name: case BUFFER_ATOMIC_##name##_X2: case FLAT_ATOMIC_##name:  \
-  case FLAT_ATOMIC_##name##_X2: case GLOBAL_ATOMIC_##name: case GLOBAL_ATOMIC_##name##_X2
+  case FLAT_ATOMIC_##name##_X2: case GLOBAL_ATOMIC_##name: case GLOBAL_ATOMIC_##name##_X2: \
+  case IMAGE_ATOMIC_##name
 #define GCNC_LDS(name, type)                                   \
   case DS_##name##_##type##32: case DS_##name##_RTN_##type##32: \
   case DS_##name##_##type##64: case DS_##name##_RTN_##type##64
 
-uint64_t atomicResult(isa::Opcode opcode, uint64_t old, uint64_t first, uint64_t second,
-                      bool keepsDenormals) {
+uint64_t atomicResult(isa::Opcode opcode, unsigned bytes, uint64_t old, uint64_t first,
+                      uint64_t second, bool keepsDenormals) {
   using enum isa::Opcode;
-  const unsigned width = 8 * isa::infoOf(opcode).accessBytes;
+  const unsigned width = 8 * bytes;
   const bool isLess = signExtend(first, width) < signExtend(old, width);
   const auto onFloats = [&](uint64_t data, auto function) -> uint64_t {
     const auto flush = [&](auto x) { return keepsDenormals ? x : flushDenormal(x); };

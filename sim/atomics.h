@@ -1,4 +1,4 @@
-// What the atomic opcodes of LDS, buffers and flat memory leave in memory.
+// What the atomic opcodes of LDS, buffers, images and flat memory leave in memory.
 #pragma once
 
 #include <cstdint>
@@ -7,9 +7,9 @@
 
 namespace gcnc::sim {
 
-// The operands are zero-extended from the opcode's size. `first` and `second` are its data in the
+// The operands are zero-extended from `bytes`. `first` and `second` are the opcode's data in the
 // order of the registers: LDS takes the value to compare with first, and the others take it second.
-uint64_t atomicResult(isa::Opcode opcode, uint64_t old, uint64_t first, uint64_t second,
-                      bool keepsDenormals);
+uint64_t atomicResult(isa::Opcode opcode, unsigned bytes, uint64_t old, uint64_t first,
+                      uint64_t second, bool keepsDenormals);
 
 }  // namespace gcnc::sim

@@ -36,7 +36,7 @@ Code loadBinary(const ShaderBinary& binary) {
                      .rsrc2 = config.rsrc2,
                      .properties = static_cast<uint16_t>(config.kernelCodeProperties)},
       .userSgprs = config.userSgprs,
-      .isKernel = binary.stage == Stage::Kernel,
+      .stage = binary.stage,
   });
   return code;
 }

@@ -6,6 +6,7 @@
 
 #include "gcnc/amdgcn/abi/registers.h"
 #include "gcnc/amdgcn/isa/target.h"
+#include "gcnc/sim/descriptor_words.h"
 
 namespace gcnc::sim {
 
@@ -23,6 +24,22 @@ class BufferDescriptor {
     return {static_cast<uint32_t>(address), high, UINT32_MAX, flags};
   }
 
+  // As a graphics driver makes it.
+  static std::array<uint32_t, 4> forView(const BufferView& view, isa::Gen gen) {
+    uint32_t flags = packSwizzle(view.swizzle.value_or(Swizzle::of(view.format)));
+    if (gen >= isa::Gen::Gfx10) {
+      flags |= kFormat.put(view.format.unified()) | kResourceLevel.put(1) |
+               kRangeCheck.put(view.stride != 0 ? kCheckIndex : kCheckBytes);
+    } else {
+      flags |= kDataFormat.put(static_cast<uint32_t>(view.format.data)) |
+               kNumberFormat.put(static_cast<uint32_t>(view.format.number));
+    }
+    const bool countsBytes = view.stride == 0 || gen == isa::Gen::Gfx8;
+    return {static_cast<uint32_t>(view.address),
+            kBaseHigh.put(static_cast<uint32_t>(view.address >> 32)) | kStride.put(view.stride),
+            countsBytes ? view.bytes : view.bytes / view.stride, flags};
+  }
+
   uint64_t base() const { return words_[0] | uint64_t{kBaseHigh.get(words_[1])} << 32; }
   uint32_t stride() const { return kStride.get(words_[1]); }
   bool swizzles() const { return kSwizzles.get(words_[1]) != 0; }
@@ -31,6 +48,17 @@ class BufferDescriptor {
   uint32_t elementBytes() const {
     return gen_ < isa::Gen::Gfx9 ? 2U << kElementSize.get(words_[3]) : 4;
   }
+  // `code` is as in a typed instruction.
+  static TexelFormat formatOf(uint32_t code, isa::Gen gen) {
+    if (gen >= isa::Gen::Gfx10) return TexelFormat::fromUnified(code);
+    return {static_cast<DataFormat>(code & 15), static_cast<NumberFormat>(code >> 4)};
+  }
+  TexelFormat format() const {
+    const uint32_t split = kDataFormat.get(words_[3]) | kNumberFormat.get(words_[3]) << 4;
+    return formatOf(gen_ >= isa::Gen::Gfx10 ? kFormat.get(words_[3]) : split, gen_);
+  }
+  Swizzle swizzle() const { return unpackSwizzle(words_[3]); }
+  bool isBuffer() const { return kType.get(words_[3]) == 0; }
   // A descriptor without a format is unbound: it reads zeros and drops writes.
   bool isBound() const {
     return addsLane() || (gen_ >= isa::Gen::Gfx10 ? kFormat : kDataFormat).get(words_[3]) != 0;
@@ -74,10 +102,13 @@ class BufferDescriptor {
   // Of the fourth.
   static constexpr abi::RegisterField kFormat{12, 7};      // from gfx10
   static constexpr abi::RegisterField kDataFormat{15, 4};  // before gfx10
+  static constexpr abi::RegisterField kNumberFormat{12, 3};
   static constexpr abi::RegisterField kElementSize{19, 2};
   static constexpr abi::RegisterField kIndexStride{21, 2};
   static constexpr abi::RegisterField kAddsLane{23};
+  static constexpr abi::RegisterField kResourceLevel{24};
   static constexpr abi::RegisterField kRangeCheck{28, 2};
+  static constexpr abi::RegisterField kType{30, 2};
 
   std::array<uint32_t, 4> words_;
   isa::Gen gen_;

@@ -9,6 +9,7 @@
 #include "gcnc/amdgcn/abi/registers.h"
 #include "gcnc/amdgcn/isa/instruction.h"
 #include "gcnc/amdgcn/isa/target.h"
+#include "gcnc/api/shader.h"
 #include "gcnc/sim/simulator.h"
 #include "gcnc/support/error.h"
 
@@ -47,7 +48,7 @@ struct EntryPoint {
   uint32_t offset = 0;
   abi::KernelDescriptor descriptor;
   unsigned userSgprs = 0;
-  bool isKernel = true;  // otherwise the driver supplies the user SGPRs
+  Stage stage = Stage::Kernel;
 };
 
 struct Code {

@@ -39,9 +39,10 @@ bool isRegister(Reg reg) {
 }
 
 // Whether the result of `info` is sure to land after that of an earlier event.
-bool landsAfter(const isa::OpcodeInfo& info, EventKind earlier) {
-  return (info.isVmem() && earlier == EventKind::VectorMemory) ||
-         (info.isDs() && earlier == EventKind::Lds);
+bool landsAfter(const isa::OpcodeInfo& info, const Event& earlier) {
+  return (info.isVmem() && earlier.kind == EventKind::VectorMemory &&
+          earlier.isSampled == usesSampler(info)) ||
+         (info.isDs() && earlier.kind == EventKind::Lds);
 }
 
 }  // namespace
@@ -116,7 +117,7 @@ void Counters::checkAccess(const isa::Instruction& inst, Reg reg, bool writes) c
   const isa::OpcodeInfo& info = isa::infoOf(inst.opcode);
   for (unsigned counter = 0; counter < pending_.size(); ++counter) {
     for (const Event& event : pending_[counter]) {
-      if (event.written.overlaps(reg) && !(writes && landsAfter(info, event.kind))) {
+      if (event.written.overlaps(reg) && !(writes && landsAfter(info, event))) {
         stop(
             "missing wait for {}: the instruction at {:#x} may still write a register that this {}",
             kCounterNames[counter], event.offset, writes ? "overwrites" : "reads");

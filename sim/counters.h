@@ -26,8 +26,13 @@ enum class EventKind : uint8_t {
   ParameterExport,
 };
 
+inline bool usesSampler(const isa::OpcodeInfo& info) {
+  return info.format == isa::Format::Mimg && info.src[3].exists();
+}
+
 struct Event {
   EventKind kind;
+  bool isSampled = false;  // its result may land before or after that of a plain load
   isa::Reg written;
   std::array<isa::Reg, 5> held{};  // read late, so they must not be overwritten
   uint32_t offset = 0;             // of the instruction

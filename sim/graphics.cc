@@ -1,4 +1,6 @@
 // Where a shader meets the fixed-function hardware: interpolation and exports.
+#include <algorithm>
+
 #include "gcnc/amdgcn/isa/fields.h"
 #include "gcnc/sim/floats.h"
 #include "gcnc/sim/lane_operation.h"
@@ -34,7 +36,46 @@ uint32_t parameterOf(Wave& wave, Interp interp, unsigned parameter, LaneId lane)
   return difference(false) | difference(true) << 16;
 }
 
+EventKind kindOf(unsigned target) {
+  if (target >= isa::Export::kParameter0) return EventKind::ParameterExport;
+  return target >= isa::Export::kPosition0 ? EventKind::PositionExport : EventKind::ColorExport;
+}
+
+bool isDone(const Launch& launch, EventKind kind) {
+  return std::ranges::any_of(launch.exports, [&](const Export& earlier) {
+    return earlier.done && kindOf(earlier.target) == kind;
+  });
+}
+
+void checkExport(const Wave& wave, const isa::Export& fields) {
+  const Stage stage = wave.launch.entry.stage;
+  if (stage == Stage::Kernel) return;  // as which assembly is loaded
+  const EventKind kind = kindOf(fields.target);
+  if (stage != (kind == EventKind::ColorExport ? Stage::Pixel : Stage::Vertex)) {
+    stop("this stage cannot export to target {}", fields.target);
+  }
+  if (kind != EventKind::ParameterExport && isDone(wave.launch, kind)) {
+    stop("an earlier export has said that it was the last");
+  }
+  if (fields.validMask) forEachLane(wave.exec(), [&](unsigned lane) { wave.requireLive(lane); });
+}
+
 }  // namespace
+
+void checkFinalExports(const Launch& launch) {
+  const std::vector<Export>& exports = launch.exports;
+  if (launch.entry.stage == Stage::Vertex && !isDone(launch, EventKind::PositionExport)) {
+    stop("the vertex wave ended without a position export that is marked done");
+  }
+  if (launch.entry.stage != Stage::Pixel) return;
+  if (exports.empty() && launch.target.gen >= isa::Gen::Gfx10) return;
+  if (!isDone(launch, EventKind::ColorExport)) {
+    stop("the pixel wave ended without an export that is marked done");
+  }
+  if (std::ranges::none_of(exports, &Export::validMask)) {
+    stop("the pixel wave ended without an export of its valid mask");
+  }
+}
 
 void applyInterpolation(Wave& wave, const isa::Instruction& inst, LaneOperation& op) {
   const Interp interp = Interp::unpack(inst.mods.imm);
@@ -81,14 +122,13 @@ void applyInterpolation(Wave& wave, const isa::Instruction& inst, LaneOperation&
 
 void executeExport(Wave& wave, const isa::Instruction& inst) {
   const isa::Export fields = isa::Export::unpack(inst.mods.imm);
+  const EventKind kind = kindOf(fields.target);
+  checkExport(wave, fields);
   Export& record = wave.launch.exports.emplace_back(Export{
       fields.target, fields.enable, fields.done, fields.validMask, fields.compressed, wave.exec()});
   for (unsigned i = 0; i < 4; ++i) {
     if (inst.src[i].isVgpr()) record.channels[i] = wave.lanes(inst.src[i]);
   }
-  const EventKind kind = fields.target >= isa::Export::kParameter0  ? EventKind::ParameterExport
-                         : fields.target >= isa::Export::kPosition0 ? EventKind::PositionExport
-                                                                    : EventKind::ColorExport;
   wave.start(kind, {},
              {inst.src[0], inst.src[1], inst.src[2], inst.src[3],
               isa::Reg::exec(wave.target.maskDwords())});

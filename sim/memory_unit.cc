@@ -50,7 +50,9 @@ class MemoryInstruction {
 
   void execute() {
     if (!info_.accessesMemory()) return controlCache();
-    if (size_ == 0 || inst_.mods.gds != 0 || inst_.mods.tfe != 0) stopAsUnknown();
+    if (inst_.mods.gds != 0 || inst_.mods.tfe != 0) stopAsUnknown();
+    if (info_.has(isa::kFormatted)) return executeFormatted();
+    if (size_ == 0) stopAsUnknown();
     if (info_.isSmem()) return executeScalarLoad();
     if (info_.isDs()) return executeLds();
     info_.isBuffer() ? executeBuffer() : executeFlat();
@@ -208,7 +210,7 @@ class MemoryInstruction {
     uint64_t old = 0;
     copyOut(&old, pieces);
     const uint64_t result =
-        atomicResult(inst_.opcode, old, laneValue(Reg(data.code(), dwords), lane),
+        atomicResult(inst_.opcode, size_, old, laneValue(Reg(data.code(), dwords), lane),
                      laneValue(second, lane), denormals.get(wave_.mode) != 0);
     copyIn(pieces, &result);
     for (unsigned i = 0; i < dwords && !inst_.dst[0].isNone(); ++i) {
@@ -221,12 +223,12 @@ class MemoryInstruction {
     info_.has(isa::kStores) ? store(lane, pieces, inst_.src[1]) : modify(lane, pieces);
   }
 
-  void countVectorMemory() {
-    const bool isStore = inst_.dst[0].isNone() && target_.gen >= Gen::Gfx10;
-    wave_.start(isStore ? EventKind::VectorStore : EventKind::VectorMemory, inst_.dst[0]);
-    if (target_.gen == Gen::Gfx6 && !info_.has(isa::kLoads)) {
-      wave_.start(EventKind::StoreData, {}, {inst_.src[1]});
+  BufferDescriptor descriptorIn(Reg reg) const {
+    const BufferDescriptor buffer(&wave_.scalars[reg.code()], target_.gen);
+    if (!buffer.isBuffer() && (info_.isSmem() || wave_.exec() != 0)) {
+      stop("the resource is not a buffer descriptor");
     }
+    return buffer;
   }
 
   void executeScalarLoad() {
@@ -239,7 +241,7 @@ class MemoryInstruction {
       checkAlignment(address, 4);
       std::memcpy(words, globalForLoad(address, size_), size_);
     } else {
-      const BufferDescriptor buffer(&wave_.scalars[inst_.src[0].code()], target_.gen);
+      const BufferDescriptor buffer = descriptorIn(inst_.src[0]);
       const uint64_t bytes = uint64_t{buffer.records()} * std::max(buffer.stride(), 1U);
       checkAlignment(buffer.base() | static_cast<uint64_t>(offset), 4);
       for (unsigned i = 0; i < result.dwords(); ++i) {
@@ -276,6 +278,18 @@ class MemoryInstruction {
     wave_.start(EventKind::Lds, inst_.dst[0]);
   }
 
+  struct BufferAddress {
+    uint32_t index;
+    uint32_t offset;
+  };
+
+  BufferAddress bufferAddress(const BufferDescriptor& buffer, unsigned lane) {
+    const isa::Modifiers& mods = inst_.mods;
+    const uint64_t operand = laneValue(inst_.src[0], lane);
+    return {(mods.idxen != 0 ? static_cast<uint32_t>(operand) : 0) + (buffer.addsLane() ? lane : 0),
+            mods.offen != 0 ? static_cast<uint32_t>(operand >> 32 * mods.idxen) : 0};
+  }
+
   Pieces bufferPieces(const BufferDescriptor& buffer, uint32_t scalarOffset, unsigned lane) {
     const isa::Modifiers& mods = inst_.mods;
     const uint64_t operand = laneValue(inst_.src[0], lane);
@@ -284,9 +298,7 @@ class MemoryInstruction {
       return globalPieces((buffer.base() + operand + scalarOffset + mods.imm) & lowBits(48));
     }
 
-    const uint32_t index =
-        (mods.idxen != 0 ? static_cast<uint32_t>(operand) : 0) + (buffer.addsLane() ? lane : 0);
-    const auto laneOffset = mods.offen != 0 ? static_cast<uint32_t>(operand >> 32 * mods.idxen) : 0;
+    const auto [index, laneOffset] = bufferAddress(buffer, lane);
     const uint32_t offset = laneOffset + static_cast<uint32_t>(mods.imm);
     const uint64_t start = buffer.base() + scalarOffset;
     if (buffer.swizzles()) {
@@ -312,16 +324,73 @@ class MemoryInstruction {
   }
 
   void executeBuffer() {
-    const BufferDescriptor buffer(&wave_.scalars[inst_.src[2].code()], target_.gen);
+    const BufferDescriptor buffer = descriptorIn(inst_.src[2]);
     const auto scalarOffset = static_cast<uint32_t>(wave_.read(inst_.src[3]));
     // gfx6 reaches global memory through a descriptor without a limit.
     const bool isPlain = inst_.src[0].isNone() && buffer.isBound() && !buffer.swizzles() &&
                          !buffer.addsLane() && buffer.records() == UINT32_MAX;
     forEachLane(wave_.exec(), [&](unsigned lane) {
+      if (!info_.has(isa::kLoads) && !buffer.addsLane()) wave_.requireLive(lane);
       transfer(lane, isPlain ? globalPieces(buffer.base() + scalarOffset + inst_.mods.imm)
                              : bufferPieces(buffer, scalarOffset, lane));
     });
-    countVectorMemory();
+    wave_.startVectorMemory(inst_);
+  }
+
+  // An element is within the range as a whole or not at all.
+  uint8_t* element(const BufferDescriptor& buffer, unsigned size, unsigned lane) {
+    const auto scalarOffset = static_cast<uint32_t>(wave_.read(inst_.src[3]));
+    const auto [index, laneOffset] = bufferAddress(buffer, lane);
+    const uint32_t offset = laneOffset + isa::TypedBuffer::unpack(inst_.mods.imm).offset;
+    if (!buffer.contains(index, uint64_t{offset} + size, scalarOffset, inst_.mods.idxen != 0)) {
+      return nullptr;
+    }
+    const uint64_t address = buffer.base() + scalarOffset + buffer.offsetOf(index, offset);
+    // Unaligned mode does not help a formatted access on gfx10.
+    if (!allowsUnaligned(Feature::UnalignedBuffer) || target_.gen >= Gen::Gfx10) {
+      checkAlignment(address, std::min(size, 4U));
+    }
+    return global(address, size);
+  }
+
+  // Up to gfx8, but for Stoney, the two bits of alpha are unsigned whatever the format says.
+  Texel unpackElement(TexelFormat format, const uint8_t* bytes) const {
+    Texel texel = format.unpack(bytes);
+    if (format.data == DataFormat::R10G10B10A2 && target_.chip->chip < Chip::Gfx810) {
+      format.number = static_cast<NumberFormat>(static_cast<unsigned>(format.number) & ~1U);
+      texel[3] = format.unpack(bytes)[3];
+    }
+    return texel;
+  }
+
+  void executeFormatted() {
+    const BufferDescriptor buffer = descriptorIn(inst_.src[2]);
+    if (buffer.swizzles() || inst_.mods.addr64 != 0) stopAsUnknown();
+    const bool isTyped = info_.format == isa::Format::Mtbuf;
+    const unsigned typeCode = isa::TypedBuffer::unpack(inst_.mods.imm).format;
+    const TexelFormat format =
+        isTyped ? BufferDescriptor::formatOf(typeCode, target_.gen) : buffer.format();
+    Swizzle swizzle = buffer.swizzle();
+    if (isTyped) {  // a channel that the format lacks is zero, alpha too
+      swizzle = Swizzle::of(format);
+      std::ranges::replace(swizzle.selects, Select::One, Select::Zero);
+    }
+    const bool loads = info_.has(isa::kLoads);
+    const Reg data = loads ? inst_.dst[0] : inst_.src[1];
+    forEachLane(wave_.exec(), [&](unsigned lane) {
+      if (buffer.isBound() && !format.exists()) stop("the buffer's format does not exist");
+      uint8_t* bytes = buffer.isBound() ? element(buffer, format.bytes(), lane) : nullptr;
+      Texel texel{};
+      if (loads) {
+        texel = swizzle.apply(bytes != nullptr ? unpackElement(format, bytes) : Texel{}, format);
+        for (unsigned i = 0; i < data.dwords(); ++i) wave_.lanes(data, i)[lane] = texel[i];
+        return;
+      }
+      wave_.requireLive(lane);
+      for (unsigned i = 0; i < data.dwords(); ++i) texel[i] = wave_.lanes(data, i)[lane];
+      if (bytes != nullptr) format.pack(swizzle.undo(texel), bytes);
+    });
+    wave_.startVectorMemory(inst_);
   }
 
   void executeFlat() {
@@ -343,6 +412,7 @@ class MemoryInstruction {
         if (info_.has(isa::kAtomic)) stop("scratch memory has no atomic operations");
         transfer(lane, privatePieces(static_cast<uint32_t>(address), lane));
       } else {
+        if (!info_.has(isa::kLoads)) wave_.requireLive(lane);
         transfer(lane, globalPieces(address));
       }
     });
@@ -352,7 +422,9 @@ class MemoryInstruction {
     } else if (isFlat && target_.gen >= Gen::Gfx10) {
       wave_.start(EventKind::Lds, {});  // it keeps its place in both counters
     }
-    if (ldsLanes == 0 || ldsLanes != wave_.exec() || target_.gen >= Gen::Gfx10) countVectorMemory();
+    if (ldsLanes == 0 || ldsLanes != wave_.exec() || target_.gen >= Gen::Gfx10) {
+      wave_.startVectorMemory(inst_);
+    }
   }
 
   Wave& wave_;

@@ -158,7 +158,8 @@ class Dispatcher {
     wave.restart(lowBits(size[0] * size[1] * size[2] - first));
 
     SgprWriter sgprs(wave);
-    launch_.entry.isKernel ? addKernelSgprs(sgprs) : sgprs.addAll(dispatch_.userSgprs);
+    launch_.entry.stage == Stage::Kernel ? addKernelSgprs(sgprs)
+                                         : sgprs.addAll(dispatch_.userSgprs);
     sgprs.skipTo(launch_.entry.userSgprs);
     for (unsigned axis = 0; axis < 3; ++axis) {
       if (abi::rsrc2::kWorkgroupId[axis].get(rsrc2) != 0) sgprs.add(id[axis]);
@@ -244,6 +245,7 @@ WaveOutputs runOneWave(Launch& launch, const WaveInputs& inputs) {
     wave.state = Wave::State::Running;
     wave.run(kStepsPerTurn);
   }
+  if (wave.state == Wave::State::Ended) checkFinalExports(launch);
   return {std::move(launch.exports),
           {wave.scalars.begin(), wave.scalars.begin() + isa::kVccCode},
           std::move(wave.vgprs),

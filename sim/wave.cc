@@ -46,6 +46,8 @@ uint32_t scratchBytesOf(const abi::KernelDescriptor& descriptor) {
   return alignUp(descriptor.privateSegmentBytes, 4) + (isDynamic ? kDynamicStackBytes : 0);
 }
 
+uint64_t junkAt(uint64_t seed, size_t qword) { return seed + (qword + 1) * 0xd6e8feb86659fd93; }
+
 bool movesRelative(isa::Opcode opcode) {
   return (opcode >= S_MOVRELS_B32 && opcode <= S_MOVRELD_B64) ||
          (opcode >= V_MOVRELD_B32 && opcode <= V_MOVRELSD_B32);
@@ -69,14 +71,15 @@ Launch::Launch(const Code& program, const EntryPoint& entryPoint, Memory& buffer
   region(Region::Program) = code.bytes;
 }
 
-void Launch::fillWithJunk(std::span<std::byte> bytes) {
-  uint64_t value = junk();
+uint64_t Launch::fillWithJunk(std::span<std::byte> bytes) {
+  const uint64_t seed = junk();
   size_t at = 0;
-  for (; at + sizeof value <= bytes.size(); at += sizeof value) {
-    value += 0xd6e8feb86659fd93;
+  for (; at + sizeof seed <= bytes.size(); at += sizeof seed) {
+    const uint64_t value = junkAt(seed, at / sizeof seed);
     std::memcpy(bytes.data() + at, &value, sizeof value);
   }
   for (; at < bytes.size(); ++at) bytes[at] = static_cast<std::byte>(junk());
+  return seed;
 }
 
 // No wave's scratch is at offset zero, so that code which forgets to add the offset stops.
@@ -91,11 +94,12 @@ Wave::Wave(Launch& owner, unsigned indexInWorkgroup)
 
 void Wave::restart(uint64_t initialExec) {
   launch.fillWithJunk(std::as_writable_bytes(std::span(scalars)));
-  launch.fillWithJunk(std::as_writable_bytes(std::span(vgprs)));
+  vgprJunk_ = launch.fillWithJunk(std::as_writable_bytes(std::span(vgprs)));
   launch.fillWithJunk(std::as_writable_bytes(std::span(scratch)));
   scc = (launch.junk() & 1) != 0;
   m0() = 1;  // useless both as the limit of LDS and as a primitive mask
   write(Reg::exec(2), initialExec & lowBits(target.waveSize));
+  helperLanes_ = launch.entry.stage == Stage::Pixel ? ~initialExec : 0;
 
   const uint32_t rsrc1 = launch.entry.descriptor.rsrc1;
   mode = abi::rsrc1::kFloatMode.get(rsrc1) |
@@ -114,7 +118,7 @@ void Wave::run(unsigned steps) {
   try {
     for (; steps != 0 && state == State::Running; --steps) {
       current_ = next_++;
-      if (current_ == &launch.code.steps.back() && !launch.entry.isKernel) {
+      if (current_ == &launch.code.steps.back() && launch.entry.stage != Stage::Kernel) {
         state = State::FellThrough;
         break;
       }
@@ -144,7 +148,7 @@ void Wave::run(unsigned steps) {
   }
 }
 
-void Wave::execute(const isa::Instruction& inst, RegisterCounts reach) {
+void Wave::checkRegisters(const isa::Instruction& inst, RegisterCounts reach) {
   reached_.sgprs = std::max(reached_.sgprs, reach.sgprs);
   reached_.extraSgprs = std::max(reached_.extraSgprs, reach.extraSgprs);
   if (reached_.sgprs + reached_.extraSgprs > launch.allocated.sgprs) {
@@ -155,7 +159,10 @@ void Wave::execute(const isa::Instruction& inst, RegisterCounts reach) {
     stop("v{} is beyond the {} VGPRs that are declared", reach.vgprs - 1, launch.allocated.vgprs);
   }
   counters_.check(inst, target);
+}
 
+void Wave::execute(const isa::Instruction& inst, RegisterCounts reach) {
+  checkRegisters(inst, reach);
   const isa::OpcodeInfo& info = isa::infoOf(inst.opcode);
   if (info.isValu()) {
     ++launch.statistics.vectorInstructions;
@@ -166,6 +173,7 @@ void Wave::execute(const isa::Instruction& inst, RegisterCounts reach) {
     executeExport(*this, inst);
   } else {
     ++launch.statistics.memoryInstructions;
+    if (info.format == isa::Format::Mimg) return executeImage(*this, inst);
     if (!executeCrossLane(*this, inst)) executeMemory(*this, inst);
   }
 }
@@ -257,8 +265,27 @@ void Wave::jumpTo(uint64_t address) {
 }
 
 void Wave::start(EventKind kind, Reg written, const std::array<Reg, 5>& held) {
-  const Event event{kind, written, held, current_->offset, clock + latencyOf(kind)};
+  const Event event{kind,
+                    usesSampler(isa::infoOf(current_->inst.opcode)),
+                    written,
+                    held,
+                    current_->offset,
+                    clock + latencyOf(kind)};
   clock = std::max(clock, counters_.start(event, target.gen));
+}
+
+void Wave::startVectorMemory(const isa::Instruction& inst) {
+  const bool isStore = inst.dst[0].isNone() && target.gen >= isa::Gen::Gfx10;
+  start(isStore ? EventKind::VectorStore : EventKind::VectorMemory, inst.dst[0]);
+  if (target.gen == isa::Gen::Gfx6 && isa::infoOf(inst.opcode).has(isa::kStores | isa::kAtomic)) {
+    start(EventKind::StoreData, {}, {inst.src[1]});
+  }
+}
+
+bool Wave::holdsJunk(Reg reg, unsigned lane) const {
+  const unsigned number = reg.code() - isa::kFirstVgprCode;
+  const uint64_t junk = junkAt(vgprJunk_, (number * Lanes().size() + lane) / 2);
+  return vgprs[number][lane] == static_cast<uint32_t>(junk >> lane % 2 * 32);
 }
 
 void Wave::wait(Counter counter, unsigned count) {

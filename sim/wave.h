@@ -42,7 +42,8 @@ struct Launch {
          const Options& settings);
 
   std::vector<uint8_t>& region(Region which) { return regions[static_cast<unsigned>(which)]; }
-  void fillWithJunk(std::span<std::byte> bytes);
+  // Gives the number from which `junkAt` tells what it wrote.
+  uint64_t fillWithJunk(std::span<std::byte> bytes);
   uint64_t junk() {
     junkState = junkState * 0xd1342543de82ef95 + 1;
     return junkState ^ junkState >> 32;
@@ -91,7 +92,18 @@ class Wave {
   uint64_t nextAddress() const { return addressOf(Region::Program) + current_->nextOffset; }
   void jumpTo(uint64_t address);
   void start(EventKind kind, isa::Reg written, const std::array<isa::Reg, 5>& held = {});
+  void startVectorMemory(const isa::Instruction& inst);
   void wait(Counter counter, unsigned count);
+
+  // Stops if `inst` touches a register that is not declared, or not yet free.
+  void checkRegisters(const isa::Instruction& inst, RegisterCounts reach);
+  // Whether a lane of a VGPR is still as `restart` left it.
+  bool holdsJunk(isa::Reg reg, unsigned lane) const;
+  // Stops if the lane is in a pixel wave only to help its quad.
+  void requireLive(unsigned lane) const {
+    if ((helperLanes_ >> lane & 1) != 0)
+      stop("lane {} has no pixel, and must have no effect", lane);
+  }
 
   Launch& launch;
   const isa::Target& target;
@@ -115,6 +127,8 @@ class Wave {
   RegisterCounts reached_;
   Counters counters_;
   uint64_t busyCycles_ = 0;
+  uint64_t vgprJunk_ = 0;
+  uint64_t helperLanes_ = 0;
 };
 
 void executeScalar(Wave& wave, const isa::Instruction& inst);
@@ -122,7 +136,10 @@ void executeVector(Wave& wave, const isa::Instruction& inst);
 // Gives false unless the opcode moves data between lanes.
 bool executeCrossLane(Wave& wave, const isa::Instruction& inst);
 void executeMemory(Wave& wave, const isa::Instruction& inst);
+void executeImage(Wave& wave, const isa::Instruction& inst);
 void executeExport(Wave& wave, const isa::Instruction& inst);
+// Stops if a vertex or pixel wave has ended without the exports that the hardware waits for.
+void checkFinalExports(const Launch& launch);
 
 [[noreturn]] inline void stopAsUnknown() { stop("the simulator does not know this instruction"); }
 

@@ -130,7 +130,7 @@ TEST(Instructions, MemoryAccess) {
     {"gfx900", "s_mov_b32 s2, 8; s_mov_b32 s3, 0x20000; buffer_load_dwordx2 v[0:1], off, s[0:3], 0 offset:4; s_waitcnt 0", 0},
     {"gfx900", "s_or_b32 s1, s1, 0x80000; s_mov_b32 s2, 3; s_mov_b32 s3, 0x20000; buffer_load_ubyte v1, v0, s[0:3], 1 idxen; s_waitcnt 0", 17, 2},
     {"gfx900", "s_or_b32 s1, s1, 0x80000; s_mov_b32 s2, 3; s_mov_b32 s3, 0x20000; buffer_load_ubyte v1, v0, s[0:3], 1 idxen; s_waitcnt 0", 0, 3},
-    {"gfx900", "s_mov_b32 s2, 8; s_buffer_load_dwordx2 s[4:5], s[0:3], 4; s_waitcnt 0; s_add_u32 s4, s4, s5; v_mov_b32 v1, s4", 0x07060504},
+    {"gfx900", "s_mov_b64 s[2:3], 8; s_buffer_load_dwordx2 s[4:5], s[0:3], 4; s_waitcnt 0; s_add_u32 s4, s4, s5; v_mov_b32 v1, s4", 0x07060504},
     {"gfx900", "v_lshlrev_b32 v2, 2, v0; ds_write_b32 v2, v0; s_mov_b64 s[2:3], src_shared_base; v_mov_b32 v3, s3;"
                "flat_load_dword v1, v[2:3]; s_waitcnt 0", 21, 21},
   });

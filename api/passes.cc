@@ -11,6 +11,7 @@
 #include "gcnc/amdgcn/exec/lay_out.h"
 #include "gcnc/amdgcn/exec/lower_divergence.h"
 #include "gcnc/amdgcn/regalloc/regalloc.h"
+#include "gcnc/amdgcn/sched/merge_accesses.h"
 #include "gcnc/amdgcn/sync/hazards.h"
 #include "gcnc/amdgcn/sync/waits.h"
 #include "gcnc/api/pipeline.h"
@@ -92,6 +93,7 @@ constexpr Pass kPasses[] = {
     {"check-legality",     Legalized,     kOnlyVerifies,         legalizer::verifyLegality},
     {"regbankselect",      Legalized,     kCfg,                  regbank::assignBanks},
     {"instruction-select", BanksAssigned, kCfg,                  isel::selectInstructions},
+    {"merge-accesses",     Selected,      kNeedsFrame | kOnlyOptimizes, sched::mergeAccesses},
     {"lower-divergence",   Selected,      kMachine,              exec::lowerDivergence},
     {"record-selected",    Selected,      kCheck,                check::recordSelectedCode},
     {"allocate-registers", Selected,      kMachine,              regalloc::allocateRegisters},

@@ -238,6 +238,21 @@ Value select(Selector& s, Inst& inst) {
   return result;
 }
 
+// The next value of a loop's variable can take over its register only after the last use of that.
+void sinkIncrements(const Selector& s, const ir::Block& header, std::span<Inst*> latch) {
+  const auto isIncrement = [&](const Inst* inst) {
+    return (inst->op == Op::Add || inst->op == Op::PtrAdd) && !s.isScalar(inst->def()) &&
+           s.hasOneUse(inst->def()) && s.fn.defOf(inst->use(0)).op == Op::Phi &&
+           s.fn.defOf(inst->use(0)).block == &header &&
+           s.fn.defOf(inst->use(0)).use(1) == inst->def();
+  };
+  Vec<Inst*> increments(s.fn.arena);
+  Inst** next = latch.data();
+  for (Inst* inst : latch.first(latch.size() - 1))
+    isIncrement(inst) ? increments.push_back(inst) : * next++ = inst;
+  std::ranges::copy(increments, next);
+}
+
 }  // namespace
 
 void selectInstructions(abi::PassContext& ctx) {
@@ -245,6 +260,8 @@ void selectInstructions(abi::PassContext& ctx) {
   Vec<Inst*> old(ctx.scratch);
   for (ir::Block* block : ctx.fn.blocks) {
     s.enterBlock(*block, old);
+    if (s.optimizes && block->loop != nullptr && block->loop->latch == block)
+      sinkIncrements(s, *block->loop->header, old);
     for (Inst* inst : old) {
       s.enterInst(*inst);
       if (inst->op == Op::Phi) {

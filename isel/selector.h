@@ -64,6 +64,7 @@ class Selector {
   ir::BitFacts factsOf(Value value) const { return fn.info(value).facts; }
   bool isScalar(Value value) const { return fn.info(value).bank == Bank::Sgpr; }
   bool isUsed(Value value) const { return states_[value.id].useCount != 0; }
+  bool hasOneUse(Value value) const { return states_[value.id].useCount == 1; }
   // The definition of `value`, past casts and copies, if its operands can be read from here.
   const Inst* definition(Value value) const;
   const Inst* match(Value value, Op op) const {

@@ -118,23 +118,42 @@ class StepFinder {
     return range;
   }
 
+  // Whether it may be hoisted with a load, or be one.
+  static bool onlyComputes(const Inst& inst) {
+    if (isGeneric(inst.op)) return inst.defCount != 0;
+    if (inst.defCount == 0) return infoOf(abi::toOpcode(inst.op)).has(isa::kWritesScc);
+    return inst.defs()[0].isValue() && !inst.has(abi::kOrdered);
+  }
+
   std::span<const Step> readBody(const WaveBlock& block) {
-    const exec::SelectedInst* next = block.selected.data();
-    const exec::SelectedInst* const end = next + block.selected.size();
-    const auto findNextWithCode = [&] {
-      while (next != end && contents_.needsNoCode(*next->copy)) ++next;
-      return next != end;
+    struct Awaited {
+      const Inst* original;
+      const exec::SelectedInst* selected;  // null once it has been seen
     };
+    Vec<Awaited> awaited(ctx_.scratch, block.selected.size());
+    for (const exec::SelectedInst& selected : block.selected) {
+      if (!contents_.needsNoCode(*selected.copy)) awaited.push_back({selected.original, &selected});
+    }
+    std::ranges::sort(awaited, {}, &Awaited::original);
+
+    const exec::SelectedInst* furthest = block.selected.data();
     for (at_ = block.body.begin; at_ < block.body.end; ++at_) {
-      if (findNextWithCode() && graph_.origins[at_] == next->original) {
-        readSelected(*next++->copy, block.body.end);
-      } else {
+      Awaited* found =
+          std::ranges::lower_bound(awaited, graph_.origins[at_], {}, &Awaited::original);
+      if (found == awaited.end() || found->original != graph_.origins[at_] ||
+          found->selected == nullptr) {
         readAdded(block.body.end);
+        continue;
       }
+      const exec::SelectedInst* selected = std::exchange(found->selected, nullptr);
+      if (!onlyComputes(*selected->copy) && selected < std::exchange(furthest, selected))
+        fault("effects are out of order");
+      readSelected(*selected->copy, block.body.end);
     }
     at_ = kNoInstruction;
-    for (; findNextWithCode(); ++next) {
-      const Inst& inst = *next->copy;
+    for (const Awaited& left : awaited) {
+      if (left.selected == nullptr) continue;
+      const Inst& inst = *left.selected->copy;
       if (inst.op != Op::Return && inst.op != Op::BrCond)
         fault("a selected instruction is missing");
       for (const Operand use : inst.uses()) {
@@ -256,7 +275,7 @@ class StepFinder {
         return add(Move, lanes_, slotOf(inst), {}, inst.src[1].code());
       default: break;
     }
-    fault("it is neither the next selected instruction nor a move, a spill or a reload");
+    fault("it is neither a selected instruction nor a move, a spill or a reload");
   }
 
   void readMove(const Instruction& move) {

@@ -133,8 +133,9 @@ class Layout {
 
   void narrowExec(const WaveBlock& block, unsigned slot, Reg saved) {
     const bool keepsSetBits = block.firstSuccessorIf == (slot == 0);
-    if (!saved.isNone() && keepsSetBits) {
-      code_.push_back({.opcode = masks_.andSaveExec, .dst = {saved}, .src = {block.condition}});
+    const Opcode combined = keepsSetBits ? masks_.andSaveExec : masks_.andNotSaveExec;
+    if (!saved.isNone() && ctx_.target.has(combined)) {
+      code_.push_back({.opcode = combined, .dst = {saved}, .src = {block.condition}});
       return;
     }
     if (!saved.isNone()) code_.push_back({.opcode = masks_.move, .dst = {saved}, .src = {exec_}});

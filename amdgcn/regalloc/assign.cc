@@ -15,6 +15,8 @@ using ir::Operand;
 using isa::Reg;
 
 constexpr unsigned kMostOperands = 8;
+// In a loop, for what it reads of the units that are spilled already.
+constexpr unsigned kRoomForReloads = 12;
 
 // Where a unit got a value. If it is ever spilled, a store goes there.
 struct Definition {
@@ -125,16 +127,32 @@ class Assigner {
 
   // Otherwise they would be spilled inside it, and reloaded on every back edge.
   void spillWhatLoopIgnores(const WaveBlock& header) {
-    std::array<bool, kFileCount> isTight{};
-    for (unsigned file = 0; file < kFileCount; ++file) {
-      isTight[file] =
-          units_.pressure[file] + kMaxTuple / 2 > budget_.countOf(static_cast<File>(file));
-    }
+    struct Candidate {
+      uint32_t distance;
+      UnitId unit;
+    };
+    const UnitBlock& own = units_.blocks[header.index];
+    // What the loop would need if all that is in registers now stayed there.
+    Pressure needed;
+    for (unsigned file = 0; file < kFileCount; ++file)
+      needed[file] = own.peakPressure[file] - own.entryPressure[file] + kRoomForReloads;
+    for (const Phi& phi : own.phis) ++needed[static_cast<unsigned>(units_[phi.unit].file)];
+    Vec<Candidate> candidates(ctx_.scratch);
     for (const Placement placed : registers_.snapshot(ctx_.scratch)) {
-      if (isTight[static_cast<unsigned>(units_[placed.unit].file)] &&
-          !spills_.isUsedInLoop(placed.unit, header)) {
-        registers_.spill(placed.unit);
-      }
+      ++needed[static_cast<unsigned>(units_[placed.unit].file)];
+      if (spills_.isUsedInLoop(placed.unit, header)) continue;
+      candidates.push_back({spills_.distanceToNextUse(placed.unit, *graph_.blocks[header.index - 1],
+                                                      registers_.position),
+                            placed.unit});
+    }
+    std::ranges::sort(candidates, [](const Candidate& a, const Candidate& b) {
+      return a.distance != b.distance ? a.distance > b.distance : a.unit < b.unit;
+    });
+    for (const Candidate candidate : candidates) {
+      const File file = units_[candidate.unit].file;
+      if (needed[static_cast<unsigned>(file)] <= budget_.countOf(file)) continue;
+      --needed[static_cast<unsigned>(file)];
+      registers_.spill(candidate.unit);
     }
   }
 
@@ -398,10 +416,26 @@ class Assigner {
     graph_.prologue.end = writer_.position();
   }
 
+  void lowerSpillVgprs() {
+    std::array<Reg, isa::kVgprCount> lowered{};
+    const auto lower = [&](Reg& reg) {
+      if (!reg.isVgpr() || reg.code() < budget_.firstMovableVgpr) return;
+      Reg& place = lowered[reg.code() - isa::kFirstVgprCode];
+      if (place.isNone()) place = Reg::vgpr(ctx_.program.vgprCount++);
+      reg = place;
+    };
+    for (isa::Instruction& inst : graph_.code) {
+      std::ranges::for_each(inst.dst, lower);
+      std::ranges::for_each(inst.src, lower);
+    }
+  }
+
   void countRegisters() {
     isa::Program& program = ctx_.program;
     RegSet used = registers_.everUsed();
-    for (const Reg reg : budget_.wholeWaveVgprs) used.add(reg.code());
+    for (const Reg reg : budget_.wholeWaveVgprs) {
+      if (reg.code() < budget_.firstMovableVgpr) used.add(reg.code());
+    }
     if (spills_.scratchBytes() != 0 || units_.usesScratch) {
       const Reg descriptor = ctx_.frame.scratchDescriptor;
       used.addRange(descriptor.code(), descriptor.code() + descriptor.dwords());
@@ -417,6 +451,7 @@ class Assigner {
       uint16_t& count = end > isa::kFirstVgprCode ? program.vgprCount : program.sgprCount;
       count = std::max<unsigned>(count, (end - 1) % isa::kFirstVgprCode + 1);
     }
+    if (budget_.firstMovableVgpr != kRegisterCodes) lowerSpillVgprs();
     program.scratchBytes = spills_.scratchBytes();
     program.spilledSgprs = spills_.spilledCount(File::Scalar);
     program.spilledVgprs =

@@ -11,6 +11,8 @@ using isa::Reg;
 
 // Enough for the operands and results of any instruction that runs in whole-wave mode.
 constexpr unsigned kFewestWholeWaveVgprs = 10;
+// Where VGPRs are plenty. Those that no spill uses cost nothing.
+constexpr unsigned kMostLaneVgprs = 16;
 
 }  // namespace
 
@@ -52,13 +54,20 @@ Budget::Budget(const abi::PassContext& ctx, const Units& units, bool spills) : s
     const unsigned pressure = units.pressure[static_cast<unsigned>(File::Scalar)];
     const unsigned excess = pressure - std::min(pressure, countOf(File::Scalar));
     laneCount = std::min<unsigned>(1 + 2 * excess / ctx.target.waveSize, frame.vgprLimit / 16);
+    const unsigned taken = units.vgprPressure() + kMaxTuple;
+    if (!isCallable && taken < frame.vgprLimit)
+      laneCount = std::max(laneCount, std::min(kMostLaneVgprs, (frame.vgprLimit - taken) / 2));
   }
 
-  // Low registers, so that they add the least to the count.
+  // Low registers add the least to the count.
   const std::span<Reg> apart =
       ctx.scratch.uninitialized<Reg>(poolSize + (spills ? 2 + laneCount : 0));
   unsigned code = isa::kFirstVgprCode + units.pinnedVgprs;
   for (Reg& reg : apart) {
+    if (!isCallable && &reg == apart.data() + poolSize) {
+      const unsigned end = isa::kFirstVgprCode + frame.vgprLimit;
+      firstMovableVgpr = code = std::max<unsigned>(code, end - (apart.size() - poolSize));
+    }
     while (code < kRegisterCodes && !vgprs.has(code)) ++code;
     if (code == kRegisterCodes) refuse();
     vgprs.remove(code);

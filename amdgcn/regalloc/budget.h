@@ -25,6 +25,8 @@ struct Budget {
   isa::Reg addressVgpr;
   // With spills: VGPRs whose lanes hold SGPRs.
   std::span<const isa::Reg> laneVgprs;
+  // The VGPRs from this code on are the ones for spills, and can move down once the rest is known.
+  unsigned firstMovableVgpr = kRegisterCodes;
   // All the VGPRs that may be written in inactive lanes.
   std::span<const isa::Reg> wholeWaveVgprs;
 };

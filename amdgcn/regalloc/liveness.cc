@@ -34,11 +34,41 @@ class Liveness {
         addEdge(block, graph_.blockOf(*next), true);
       }
     }
-    countLive();
+    firstLocal_ = firstUnitOfLoop(block.loopStart);
+    counts_ = {};
+    for (const uint32_t word : touched_) countLocal({live_[word], word}, firstLocal_, counts_);
     UnitBlock& own = units_.blocks[block.index];
-    for (Inst* inst : std::views::reverse(own.insts)) stepBack(*inst, block.loopStart);
+    peak_ = counts_;
+    for (Inst* inst : std::views::reverse(own.insts)) stepBack(*inst);
+    own.entryPressure = counts_;
+    own.peakPressure = peak_;
     for (const Phi& phi : own.phis) remove(phi.unit);
     own.liveIn = takeLive();
+  }
+
+  // The walk has counted only the units of each block's innermost loop.
+  void addUnitsFromOutsideLoops() {
+    const std::span<Pressure> ofLoop = scratch_.array<Pressure>(graph_.blocks.size());
+    for (const WaveBlock* block : graph_.blocks) {
+      UnitBlock& own = units_.blocks[block->index];
+      if (block->isLoopHeader()) {
+        const uint32_t outer = graph_.blocks[block->index - 1]->loopStart;
+        const UnitId first = firstUnitOfLoop(outer);
+        ofLoop[block->index] = ofLoop[outer];
+        for (const UnitWord word : own.liveIn) countLocal(word, first, ofLoop[block->index]);
+      }
+      for (unsigned file = 0; file < kFileCount; ++file) {
+        own.entryPressure[file] += ofLoop[block->loopStart][file];
+        own.peakPressure[file] += ofLoop[block->loopStart][file];
+      }
+    }
+    for (const WaveBlock* block : std::views::reverse(graph_.blocks)) {
+      const WaveBlock* inside = block->isLoopHeader() ? graph_.blocks[block->index - 1] : block;
+      Pressure& outer = units_.blocks[inside->loopStart].peakPressure;
+      for (unsigned file = 0; file < kFileCount; ++file)
+        outer[file] = std::max(outer[file], units_.blocks[block->index].peakPressure[file]);
+    }
+    units_.pressure = units_.blocks[0].peakPressure;
   }
 
  private:
@@ -52,11 +82,12 @@ class Liveness {
     touch(id / 64);
     live_[id / 64] |= bit;
     units_[id].isUsed = true;
-    ++counts_[static_cast<unsigned>(units_[id].file)];
+    counts_[static_cast<unsigned>(units_[id].file)] += id >= firstLocal_;
     return true;
   }
   void remove(UnitId id) {
-    counts_[static_cast<unsigned>(units_[id].file)] -= live_[id / 64] >> id % 64 & 1;
+    if (id >= firstLocal_)
+      counts_[static_cast<unsigned>(units_[id].file)] -= live_[id / 64] >> id % 64 & 1;
     live_[id / 64] &= ~(uint64_t{1} << id % 64);
   }
 
@@ -71,23 +102,16 @@ class Liveness {
                       [&](const Phi&, UnitId source) { add(source); });
   }
 
-  void countLive() {
-    counts_ = {};
-    for (const uint32_t word : touched_) {
-      for (unsigned file = 0; file < kFileCount; ++file) {
-        counts_[file] += std::popcount(live_[word] & unitsOfFile_[file][word]);
-      }
-    }
-    notePressure();
+  // Units are numbered in the order of their blocks.
+  UnitId firstUnitOfLoop(uint32_t header) const { return units_.blocks[header].firstUnit; }
+
+  void countLocal(UnitWord word, UnitId first, Pressure& counts) const {
+    const uint64_t bits = word.bits & ~lowBits(first - std::min(first, word.index * 64));
+    for (unsigned file = 0; file < kFileCount && bits != 0; ++file)
+      counts[file] += std::popcount(bits & unitsOfFile_[file][word.index]);
   }
 
-  void notePressure() {
-    for (unsigned file = 0; file < kFileCount; ++file) {
-      units_.pressure[file] = std::max(units_.pressure[file], counts_[file]);
-    }
-  }
-
-  void stepBack(Inst& inst, uint32_t loopStart) {
+  void stepBack(Inst& inst) {
     for (const Operand def : inst.defs()) {
       if (!def.isValue()) continue;
       for (unsigned index = 0; index < sizeOf(def); ++index) remove(def.bits + index);
@@ -97,11 +121,12 @@ class Liveness {
     for (const Operand use : inst.uses()) {
       if (!use.isValue()) continue;
       for (UnitId id = use.bits; id < use.bits + sizeOf(use); ++id, bit <<= 1) {
-        if (add(id) && units_[id].block >= loopStart) kills |= bit;
+        if (add(id) && id >= firstLocal_) kills |= bit;
       }
+      const auto file = static_cast<unsigned>(units_[use.bits].file);
+      peak_[file] = std::max(peak_[file], counts_[file]);
     }
     inst.mark = kills;
-    notePressure();
   }
 
   std::span<const UnitWord> takeLive() {
@@ -122,7 +147,9 @@ class Liveness {
   std::span<uint64_t> live_;
   std::span<bool> isTouched_;
   Vec<uint32_t> touched_;  // the words of live_ that may not be zero
-  std::array<uint32_t, kFileCount> counts_{};
+  UnitId firstLocal_ = 0;  // the units before it are defined ahead of the current loop
+  Pressure counts_{};      // of the others
+  Pressure peak_{};
 };
 
 }  // namespace
@@ -130,6 +157,7 @@ class Liveness {
 void findLiveness(const exec::WaveGraph& graph, Units& units, Arena& scratch) {
   Liveness liveness(graph, units, scratch);
   for (const WaveBlock* block : std::views::reverse(graph.blocks)) liveness.walk(*block);
+  liveness.addUnitsFromOutsideLoops();
 }
 
 }  // namespace gcnc::regalloc

@@ -1,6 +1,7 @@
 #include "gcnc/amdgcn/regalloc/regalloc.h"
 
 #include "gcnc/amdgcn/regalloc/assign.h"
+#include "gcnc/amdgcn/regalloc/hoist_loads.h"
 #include "gcnc/amdgcn/regalloc/registers.h"
 #include "gcnc/amdgcn/regalloc/units.h"
 
@@ -28,6 +29,7 @@ bool tryWithoutSpills(abi::PassContext& ctx, const Units& units) {
 void allocateRegisters(abi::PassContext& ctx) {
   Units units = numberUnits(ctx);
   findLiveness(*ctx.waveGraph, units, ctx.scratch);
+  if (ctx.options.optimizes) hoistLoads(ctx, units);
   if (!tryWithoutSpills(ctx, units)) assignRegisters(ctx, units, Budget(ctx, units, true));
 }
 

@@ -31,7 +31,7 @@ Registers::Registers(const abi::PassContext& ctx, const Units& units, const Budg
       states_(ctx.scratch.uninitialized<State>(units.all.size())) {
   for (UnitId unit = 0; unit < states_.size(); ++unit) states_[unit] = {.hint = units[unit].hint};
   const unsigned vgprs = std::max<unsigned>(
-      units.pressure[static_cast<unsigned>(File::Vector)] + budget.wholeWaveVgprs.size(),
+      units.pressure[static_cast<unsigned>(File::Vector)] + budget.countOf(File::WholeWave),
       units.pinnedVgprs);
   const unsigned waves = std::max(1U, target_.wavesForVgprs(std::min(vgprs, isa::kVgprCount)));
   openWindow(File::Vector, waves);

@@ -126,7 +126,8 @@ class Numbering {
 
   void number(const WaveBlock& block) {
     block_ = block.index;
-    const uint32_t firstInst = insts_.size();
+    units_.blocks[block_].firstUnit = block_ == 0 ? 0 : units_.all.size();
+    const uint32_t firstInst = firstInst_ = insts_.size();
     const uint32_t firstPhi = phis_.size();
     for (Inst* inst : block.insts) {
       switch (inst->op) {
@@ -162,7 +163,9 @@ class Numbering {
     for (Operand& def : inst.defs()) {
       if (!def.isValue()) continue;
       const Value value = def.value();
+      const bool isRedefined = homes_[value.id].first != kNoUnit;
       setUnits(def, unitsOfDefinition(value), dwordsOf(value));
+      if (isRedefined) def.marks = kRedefines;
       units_[def.bits].isLocalMask = fn_.info(value).bank == Bank::Vcc;
     }
     if (isConstantMove(inst)) {
@@ -170,9 +173,10 @@ class Numbering {
         units_[inst.defs()[0].bits + index].constantMove = &inst;
       }
     }
-    units_.usesScratch |=
-        !isGeneric(inst.op) && (inst.flags & abi::kAnyMemory) == abi::kPrivateMemory;
     insts_.push_back(&inst);
+    if (isGeneric(inst.op) || !inst.has(abi::kAnyMemory)) return;
+    units_.usesScratch |= (inst.flags & abi::kAnyMemory) == abi::kPrivateMemory;
+    if (inst.defCount != 0) units_.blocks[block_].endOfLoads = insts_.size() - firstInst_;
   }
 
   // The masks of waiting lanes start as constants too, but they lie in no block.
@@ -305,6 +309,7 @@ class Numbering {
   Vec<Inst*> insts_;
   Vec<Phi> phis_;
   uint32_t block_ = 0;
+  uint32_t firstInst_ = 0;  // of that block
   unsigned inputSgprs_ = 0;
 };
 

@@ -28,6 +28,9 @@ enum class File : uint8_t {
 };
 inline constexpr unsigned kFileCount = 3;
 
+// A number of units for each file.
+using Pressure = std::array<uint32_t, kFileCount>;
+
 constexpr unsigned alignmentOf(File file, unsigned dwords) {
   return file != File::Scalar || dwords == 1 ? 1 : dwords == 2 ? 2 : 4;
 }
@@ -70,10 +73,15 @@ struct UnitBlock {
   std::span<ir::Inst*> insts;
   // Without the units that are only passing through an enclosing loop.
   std::span<const UnitWord> liveIn;
+  UnitId firstUnit = 0;
+  Pressure entryPressure{};  // after the phis
+  Pressure peakPressure{};   // for a header, of its whole loop
+  uint32_t endOfLoads = 0;   // the index after its last load
 };
 
 // Operand::marks.
-inline constexpr uint8_t kFixed = 1;  // `reg` also says where the operand must be
+inline constexpr uint8_t kFixed = 1;      // `reg` also says where the operand must be
+inline constexpr uint8_t kRedefines = 2;  // of a result: a mask that was assigned before
 
 inline unsigned sizeOf(ir::Operand operand) { return abi::regOf(operand).dwords(); }
 
@@ -82,6 +90,11 @@ struct Units {
 
   Unit& operator[](UnitId id) { return all[id]; }
   const Unit& operator[](UnitId id) const { return all[id]; }
+
+  uint32_t vgprPressure() const {
+    return pressure[static_cast<unsigned>(File::Vector)] +
+           pressure[static_cast<unsigned>(File::WholeWave)];
+  }
 
   Vec<Unit> all;
   std::span<UnitBlock> blocks;
@@ -92,14 +105,13 @@ struct Units {
   uint16_t pinnedVgprs = 0;
   uint32_t instCount = 0;
   bool usesScratch = false;
-  // For each file: the most units that are live at once, at least.
-  std::array<uint32_t, kFileCount> pressure{};
+  Pressure pressure{};  // the most units that are live at once
 };
 
 // Rewrites the operands of the graph's instructions.
 Units numberUnits(abi::PassContext& ctx);
 
-// Fills in UnitBlock::liveIn, Inst::mark, Unit::isUsed and Units::pressure.
+// Fills in UnitBlock::liveIn, Inst::mark, Unit::isUsed and the pressures.
 void findLiveness(const exec::WaveGraph& graph, Units& units, Arena& scratch);
 
 // Calls `visit(phi, source)` for the phis that get an operand on an edge of `file`'s graph.

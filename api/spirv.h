@@ -72,20 +72,6 @@ struct Varying {
   bool operator==(const Varying&) const = default;
 };
 
-// Numbered as in SPI_SHADER_COL_FORMAT and SPI_SHADER_Z_FORMAT.
-enum class ExportFormat : uint8_t {
-  Zero,  // nothing is exported
-  R32,
-  Gr32,
-  Ar32,
-  Float16,
-  Unorm16,
-  Snorm16,
-  Uint16,
-  Sint16,
-  Abgr32,
-};
-
 // It refers to your memory, which must last for the call. What you leave out has a default, which
 // the result reports.
 struct SpirvShader {
@@ -98,7 +84,6 @@ struct SpirvShader {
   std::optional<absl::Span<const VertexAttribute>> attributes;
   // The fragment shader's ShaderLinkage::varyings. A vertex shader exports no others.
   std::optional<absl::Span<const Varying>> nextStageInputs;
-  std::optional<std::array<ExportFormat, 8>> colorFormats;
   bool isMultiview = false;  // a vertex shader sends its primitives to the layer of its view
 };
 
@@ -115,7 +100,8 @@ struct UserSgpr {
     BaseInstance,
     DrawIndex,
     ViewIndex,
-    WorkgroupCount,  // along axis `index`
+    WorkgroupCount,   // along axis `index`
+    SamplePositions,  // a pointer to two floats from 0 to 1 for each sample
   };
 
   Kind kind = Kind::Table;
@@ -124,12 +110,11 @@ struct UserSgpr {
   bool operator==(const UserSgpr&) const = default;
 };
 
-// How a compiled shader connects to the driver and to the other stage.
+// How a compiled shader connects to the driver and to the other stage, beyond ShaderConfig.
 struct ShaderLinkage {
   std::vector<UserSgpr> userSgprs;          // from s0 up; at most 16
   std::vector<DescriptorBinding> bindings;  // those that the entry point uses
   uint32_t pushConstantBytes = 0;           // it reads none beyond these
-  bool writesMemory = false;
 
   // Element n is a vertex shader's parameter export n, or a fragment shader's attribute n.
   std::vector<Varying> varyings;
@@ -137,10 +122,8 @@ struct ShaderLinkage {
   // Compute only.
   std::array<uint32_t, 3> workgroupSize{};
 
-  // Vertex only. Position exports are numbered without gaps: the position; then, if any is written,
-  // point size, layer and viewport index; then the distances, four to an export.
+  // Vertex only.
   std::vector<VertexAttribute> attributes;  // those that it fetches
-  uint32_t positionExports = 0;
   bool writesPointSize = false;
   bool writesLayer = false;
   bool writesViewportIndex = false;
@@ -148,12 +131,6 @@ struct ShaderLinkage {
   uint8_t cullDistances = 0;  // they follow the clip distances
 
   // Fragment only.
-  std::array<ExportFormat, 8> colorFormats{};  // Zero for a target that it does not write
-  ExportFormat depthFormat = ExportFormat::Zero;
-  bool writesDepth = false;
-  bool writesStencil = false;
-  bool writesSampleMask = false;
-  bool discards = false;
   bool hasEarlyFragmentTests = false;
   bool runsPerSample = false;
 

@@ -78,7 +78,12 @@ Value fuseWideMultiplyAdd(Selector& s, const Inst& inst) {
     const Inst* multiply = s.matchOnlyUse(inst.use(side), Op::Mul);
     if (multiply == nullptr || s.isScalar(multiply->def())) continue;
     const Value addend = inst.use(1 - side);
-    if (!s.fitsConstantBus(V_MAD_U64_U32, {multiply->use(0), multiply->use(1), addend})) continue;
+    const Inst& source = s.fn.defOf(s.get(addend));
+    const bool needsMove =
+        source.block != nullptr && (isGeneric(source.op) || source.block != &s.block());
+    if (needsMove ||
+        !s.fitsConstantBus(V_MAD_U64_U32, {multiply->use(0), multiply->use(1), addend}))
+      continue;
     const Value wide =
         s.constantOf(addend)
             ? s.fn.constant(s64, signExtend(*s.constantOf(addend), 32))

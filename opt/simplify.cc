@@ -172,6 +172,36 @@ class Simplifier {
     return fn_.constant(type, bits);
   }
 
+  // The scalar unit loads only whole dwords. The launch's records lie at multiples of four.
+  Value readFromDword(const Inst& load, Type type) {
+    MemoryAccess access = load.access();
+    if (access.alignLog2 >= 2 || access.space != AddressSpace::Constant || load.op != Op::Load ||
+        rewriter_.isLegal || (type != s8 && type != s16)) {
+      return {};
+    }
+    const WithConstant sum = rewriter_.matchConstant(addressOf(load), Op::PtrAdd);
+    const Op base = sum ? fn_.defOf(sum.value).op : Op::Undef;
+    if ((base != Op::DispatchPtr && base != Op::KernargPtr && base != Op::ImplicitArgPtr) ||
+        sum.constant % 4 + type.bytes() > 4) {
+      return {};
+    }
+    access.alignLog2 = 2;
+    Inst& wide = fn_.newInst(Op::Load, 1, 1);
+    wide.aux = access.toAux();
+    wide.origin = load.origin;
+    wide.uses()[0] =
+        rewriter_.make(Op::PtrAdd, fn_.typeOf(sum.value), sum.value, sum.constant / 4 * 4);
+    wide.defs()[0] = fn_.newValue(s32, &wide);
+    Value dword = memory_.read(wide);
+    if (!dword) {
+      access.isUnclobbered&& access.isSpeculatable ? rewriter_.hoist(wide) : rewriter_.append(wide);
+      dword = wide.def();
+    }
+    const Value shifted =
+        rewriter_.make(Op::LShr, s32, rewriter_.reinterpret(dword, s32), sum.constant % 4 * 8);
+    return rewriter_.make(Op::Trunc, type, {shifted});
+  }
+
   void visitLoad(Inst& load) {
     const MemoryAccess access = load.access();
     const Type type = fn_.typeOf(load.def());
@@ -182,6 +212,7 @@ class Simplifier {
       return rewriter_.append(load);
     }
     if (const Value constant = readTable(load, type)) return replace(load.def(), constant);
+    if (const Value field = readFromDword(load, type)) return replace(load.def(), field);
     if (const Value known = memory_.read(load))
       return replace(load.def(), rewriter_.reinterpret(known, type));
     if (load.op != Op::Load && rewriter_.isNumber(type))

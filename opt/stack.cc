@@ -230,14 +230,26 @@ class StackMover {
     const Place place = placeOf(addressOf(load));
     const unsigned count = bitsMoved(load) / 32;
     dwords_.clear();
-    for (unsigned n = 0; n < count; ++n)
-      dwords_.push_back(read(place, place.firstOffset() + 4 * n));
-    for (uint64_t offset = place.firstOffset() + place.stride(); offset <= lastOffsetOf(load);
+    for (uint64_t offset = place.firstOffset(); dwords_.empty() || offset <= lastOffsetOf(load);
          offset += place.stride()) {
-      const Value isHere = pointsAt(addressOf(load), offset);
-      for (unsigned n = 0; n < count; ++n)
-        dwords_[n] =
-            emitter_.emit(Op::Select, s32, {isHere, read(place, offset + 4 * n), dwords_[n]});
+      for (unsigned n = 0; n < count; ++n) dwords_.push_back(read(place, offset + 4 * n));
+    }
+    // Each bit of the offset halves the candidates.
+    for (uint64_t bit = place.stride(); dwords_.size() > count; bit *= 2) {
+      const Value offset = emitter_.emit(Op::PtrToInt, s32, {addressOf(load)});
+      const Value isOdd =
+          emitter_.emit(Op::ICmp, s1, {emitter_.emit(Op::And, s32, {offset, word(bit)}), word(0)},
+                        toAux(IntPredicate::Ne));
+      unsigned kept = 0;
+      for (unsigned even = 0; even < dwords_.size(); even += 2 * count) {
+        for (unsigned n = even; n < even + count; ++n) {
+          dwords_[kept++] =
+              n + count < dwords_.size()
+                  ? emitter_.emit(Op::Select, s32, {isOdd, dwords_[n + count], dwords_[n]})
+                  : dwords_[n];
+        }
+      }
+      dwords_.truncate(kept);
     }
     if (count == 1) return dwords_[0].value();
     return emitter_.emit(Op::BuildVector, Type::vector(count, s32),

@@ -15,7 +15,7 @@ using namespace ir;
 
 // New instructions for one loop.
 constexpr uint64_t kMaxGrowth = 96;
-constexpr uint64_t kMaxGrowthToFreeStack = 4096;
+constexpr uint64_t kMaxGrowthToFreeStack = 8192;
 constexpr uint32_t kMaxIterations = 64;
 
 class Unroller {

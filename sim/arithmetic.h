@@ -104,4 +104,10 @@ constexpr unsigned permlaneSourceLane(uint64_t selectors, unsigned lane, bool ac
   return ((lane & ~15U) ^ (acrossRows ? 16 : 0)) | (selectors >> (lane % 16 * 4) & 15);
 }
 
+// Before gfx9, an angle beyond 256 turns counts as zero.
+template <FloatBits F>
+F withinAngleRange(F turns) {
+  return !isInfinite(turns) && std::abs(toDouble(turns)) > 256 ? 0 : turns;
+}
+
 }  // namespace gcnc::sim

@@ -24,12 +24,10 @@ void applyRounding(LaneOperation& op, double (*round)(double)) {
 
 template <FloatBits F>
 void applyApproximation(LaneOperation& op, Approximation function) {
-  // Before gfx9, an angle beyond 256 turns counts as zero.
   const bool hasRange =
       op.gen < isa::Gen::Gfx9 && (function == Approximation::Sin || function == Approximation::Cos);
   op.apply([&](F a) {
-    const bool isOutside = hasRange && !isInfinite(a) && std::abs(toDouble(a)) > 256;
-    return approximate<F>(function, isOutside ? 0 : a, op.errorSeed);
+    return approximate<F>(function, hasRange ? withinAngleRange(a) : a, op.errorSeed);
   });
 }
 

@@ -15,6 +15,8 @@ constexpr unsigned kWindowSize = 160;
 constexpr unsigned kMostStores = 8;
 constexpr unsigned kMostVectorLoads = 16;
 constexpr unsigned kLongestChain = 24;
+constexpr unsigned kVgprsOfManyWaves = 28;
+constexpr unsigned kLeastRoom = 4;
 // The last stage is for what stays behind.
 constexpr uint8_t kStageCount = 5;
 constexpr uint8_t kStays = kStageCount - 1;
@@ -37,7 +39,9 @@ class Hoister {
         dies_(ctx.scratch.array<bool>(units.all.size())) {
     const isa::Target& target = ctx.target;
     const unsigned needed = std::max<unsigned>(units.pinnedVgprs, units.vgprPressure());
-    const unsigned waves = target.wavesForVgprs(std::min(needed + 1, isa::kVgprCount));
+    // Where waves are many, a few registers for loads hide more latency than one more wave.
+    const unsigned room = needed < kVgprsOfManyWaves ? kLeastRoom : 1;
+    const unsigned waves = target.wavesForVgprs(std::min(needed + room, isa::kVgprCount));
     limits_[0] = std::min<unsigned>(
         ctx.frame.sgprLimit,
         target.maxSgprsForWaves(waves, target.extraSgprs(true, ctx.frame.usesFlatScratch)));

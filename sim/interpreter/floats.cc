@@ -131,7 +131,8 @@ class FloatUnit {
       case Op::IsFpClass: return isInClass({step_.inst.immediate(1)});
       case Op::Class: return isInClass(step_.in[1].get(lane_));
       case Op::FrexpExp: {
-        const auto exponent = static_cast<uint64_t>(frexpExponent(frexpOperand()));
+        const auto exponent =
+            static_cast<uint64_t>(hasFaultyFrexp() ? -1 : frexpExponent(operand(0)));
         return tracker_.integer(exponent);
       }
       case Op::FMinHw:
@@ -164,16 +165,13 @@ class FloatUnit {
     return approximate(function, operand(0), step_.options.approximationSeed);
   }
 
-  // Before gfx9 the hardware takes at most 256 turns.
   F ofAngle(Approximation function) {
-    tracker_.isUndefined |= step_.options.generation < 9 && std::abs(toDouble(operand(0))) > 256;
-    return approximation(function);
+    const F turns = step_.options.generation < 9 ? withinAngleRange(operand(0)) : operand(0);
+    return approximate(function, turns, step_.options.approximationSeed);
   }
   // gfx6 takes only finite numbers apart.
-  F frexpOperand() {
-    const F x = operand(0);
-    tracker_.isUndefined |= step_.options.generation == 6 && (isInfinite(x) || isNan(x));
-    return x;
+  bool hasFaultyFrexp() {
+    return step_.options.generation == 6 && (isInfinite(operand(0)) || isNan(operand(0)));
   }
 
   Cell withSign(Cell x, Cell sign) {
@@ -274,7 +272,8 @@ class FloatUnit {
       case Op::SinHw: return ofAngle(Approximation::Sin);
       case Op::CosHw: return ofAngle(Approximation::Cos);
       case Op::Fract: return fract(operand(0));
-      case Op::FrexpMant: return frexpMantissa(frexpOperand());
+      case Op::FrexpMant:
+        return hasFaultyFrexp() ? FloatFormat<F>::kNan : frexpMantissa(operand(0));
       case Op::DivFixup: return divFixup(unflushed(0), operand(1), operand(2));
       case Op::DivFmas: {
         const Cell rescale = step_.in[3].get(lane_);

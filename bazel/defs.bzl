@@ -22,7 +22,8 @@ def gcnc_library(name, copts = [], **kwargs):
     )
 
 def gcnc_binary(name, copts = [], **kwargs):
-    cc_binary(name = name, copts = COPTS + copts, **kwargs)
+    # Abseil's shared library knows the type of a flag by the address of a symbol.
+    cc_binary(name = name, copts = COPTS + ["-fvisibility=default"] + copts, **kwargs)
 
 def gcnc_test(name, copts = [], deps = [], **kwargs):
     cc_test(

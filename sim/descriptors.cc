@@ -53,6 +53,7 @@ constexpr Field kResourceLevel{2, {31}};
 constexpr Field kFirstLayer10{4, {16, 13}};
 constexpr Field kMaxLevel10{5, {4, 4}};
 
+constexpr uint32_t kSrgb = 9;       // as a number format
 constexpr uint32_t kFirstType = 8;  // lower ones are buffers
 // Before gfx9 the field indexes the kernel driver's table of tiling modes.
 constexpr uint32_t linearTiling(Gen gen) { return gen < Gen::Gfx9 ? 8 : 0; }
@@ -82,21 +83,21 @@ int32_t fixedLod(float lod, float least, float most) {
 }
 float lodOf(int64_t fixed) { return static_cast<float>(fixed) / kLodUnit; }
 
-bool isMultisample(ImageType type) { return type >= ImageType::Multisample; }
+bool isMultisample(ImageDim type) { return type >= ImageDim::D2Msaa; }
 
-ImageType typeOn(Gen gen, ImageType type) {
-  if (gen == Gen::Gfx9 && type == ImageType::Line) return ImageType::Plane;
-  return gen == Gen::Gfx9 && type == ImageType::LineArray ? ImageType::PlaneArray : type;
+ImageDim typeOn(Gen gen, ImageDim type) {
+  if (gen == Gen::Gfx9 && type == ImageDim::D1) return ImageDim::D2;
+  return gen == Gen::Gfx9 && type == ImageDim::D1Array ? ImageDim::D2Array : type;
 }
 
 void readLayersAndLevels(const uint32_t* words, Gen gen, ImageView& view) {
   using namespace image;
   const uint32_t depth = kDepth.get(words) + 1;
-  if (view.type == ImageType::Volume) {
+  if (view.type == ImageDim::D3) {
     view.depth = depth;
     view.lastLayer = 0;
   } else {
-    view.layers = gen < Gen::Gfx9 && view.type == ImageType::Cube ? 6 * depth : depth;
+    view.layers = gen < Gen::Gfx9 && view.type == ImageDim::Cube ? 6 * depth : depth;
     view.firstLayer = (gen < Gen::Gfx10 ? kFirstLayer : kFirstLayer10).get(words);
     view.lastLayer = gen < Gen::Gfx9 ? kLastLayer.get(words) : depth - 1;
   }
@@ -155,7 +156,7 @@ std::array<uint32_t, 8> describe(Chip chip, const ImageView& view) {
   const auto sampleBits = static_cast<uint32_t>(std::countr_zero(view.samples));
   const uint32_t maxLevel = isMultisample(view.type) ? sampleBits : view.levels - 1;
   const uint32_t lastLayer = std::min(view.lastLayer, view.layers - 1);
-  const uint32_t wholeLayers = view.type == ImageType::Cube ? view.layers / 6 : view.layers;
+  const uint32_t wholeLayers = view.type == ImageDim::Cube ? view.layers / 6 : view.layers;
   kAddressHigh.set(words, view.address >> 40);
   kMinLod.set(words, fixedLod(view.minLod, 0, 15));
   kHeight.set(words, view.height - 1);
@@ -163,9 +164,9 @@ std::array<uint32_t, 8> describe(Chip chip, const ImageView& view) {
   kLastLevel.set(words, isMultisample(view.type) ? maxLevel : std::min(view.lastLevel, maxLevel));
   kTiling.set(words, linearTiling(gen));
   kType.set(words, kFirstType + static_cast<uint32_t>(typeOn(gen, view.type)));
-  kDepth.set(words, view.type == ImageType::Volume ? view.depth - 1
-                    : gen < Gen::Gfx9              ? wholeLayers - 1
-                                                   : lastLayer);
+  kDepth.set(words, view.type == ImageDim::D3 ? view.depth - 1
+                    : gen < Gen::Gfx9         ? wholeLayers - 1
+                                              : lastLayer);
   if (gen >= Gen::Gfx10) {
     kFormat.set(words, view.format.unified());
     kWidthLow.set(words, view.width - 1);
@@ -176,7 +177,7 @@ std::array<uint32_t, 8> describe(Chip chip, const ImageView& view) {
     return words;
   }
   kDataFormat.set(words, view.format.data);
-  kNumberFormat.set(words, view.format.number);
+  kNumberFormat.set(words, view.format.isSrgb ? kSrgb : static_cast<uint32_t>(view.format.number));
   kWidth.set(words, view.width - 1);
   kPitch.set(words, view.width - 1);
   kFirstLayer.set(words, view.firstLayer);
@@ -192,7 +193,7 @@ std::optional<ImageView> readImage(const uint32_t* words, Gen gen) {
          words[3]);
   }
   ImageView view{.address = uint64_t{words[0]} << 8 | kAddressHigh.get<uint64_t>(words) << 40,
-                 .type = static_cast<ImageType>(kType.get(words) - kFirstType),
+                 .type = static_cast<ImageDim>(kType.get(words) - kFirstType),
                  .height = kHeight.get(words) + 1,
                  .minLod = lodOf(kMinLod.get(words)),
                  .swizzle = unpackSwizzle(words[3])};
@@ -201,11 +202,13 @@ std::optional<ImageView> readImage(const uint32_t* words, Gen gen) {
     view.width = (kWidthLow.get(words) | kWidthHigh.get(words) << kWidthLow.bits.width) + 1;
   } else {
     view.format = {kDataFormat.get<DataFormat>(words), kNumberFormat.get<NumberFormat>(words)};
+    if (kNumberFormat.get(words) == kSrgb)
+      view.format = {view.format.data, NumberFormat::Unorm, true};
     view.width = kWidth.get(words) + 1;
   }
   readLayersAndLevels(words, gen, view);
 
-  if (!view.format.exists() || view.format.data == DataFormat::Rgb32) {
+  if (!view.format.exists() || view.format.data == DataFormat::X32Y32Z32) {
     stop("the simulator does not have the image's format: dword 1 is {:#x}", words[1]);
   }
   if (kTiling.get(words) != linearTiling(gen) ||
@@ -216,7 +219,7 @@ std::optional<ImageView> readImage(const uint32_t* words, Gen gen) {
       view.firstLayer > view.lastLayer || view.lastLayer >= view.layers) {
     stop("the image descriptor's levels or layers are out of order");
   }
-  if (view.type == ImageType::Cube &&
+  if (view.type == ImageDim::Cube &&
       (view.width != view.height || (view.lastLayer + 1 - view.firstLayer) % 6 != 0)) {
     stop("a cube needs six square faces");
   }

@@ -15,20 +15,8 @@ struct BufferView {
   uint64_t address = 0;
   uint32_t bytes = 0;
   uint32_t stride = 0;  // 0 for a raw buffer; otherwise the range check is on the index
-  TexelFormat format{DataFormat::R32, NumberFormat::Float};
+  TexelFormat format{DataFormat::X32, NumberFormat::Float};
   std::optional<Swizzle> swizzle;  // else Swizzle::of(format)
-};
-
-// In the order of the `dim` field of gfx10. On gfx9 a 1D image is described as 2D, as drivers do.
-enum class ImageType : uint8_t {
-  Line,
-  Plane,
-  Volume,
-  Cube,  // or an array of cubes: six layers each
-  LineArray,
-  PlaneArray,
-  Multisample,
-  MultisampleArray,
 };
 
 // Rows are as long as they are wide and follow each other, then the slices of a volume. The samples
@@ -45,8 +33,8 @@ struct ImageView {
   // From gfx9 a layer holds all its levels; before, a level holds all its layers.
   uint64_t offsetOf(Chip chip, uint32_t level, uint32_t layer) const;
 
-  uint64_t address = 0;  // a multiple of 256
-  ImageType type = ImageType::Plane;
+  uint64_t address = 0;          // a multiple of 256
+  ImageDim type = ImageDim::D2;  // a cube has six layers; gfx9 describes 1D as 2D
   TexelFormat format;
   uint32_t width = 1;
   uint32_t height = 1;

@@ -26,21 +26,21 @@ struct Layout {
 
 // clang-format off
 constexpr Layout kLayouts[] = {
-  /* Invalid     */ {{},               0,      0},
-  /* R8          */ {{8},              kFixed, 1,  128},
-  /* R16         */ {{16},             kAny,   7},
-  /* Rg8         */ {{8, 8},           kFixed, 14, 129},
-  /* R32         */ {{32},             kWhole, 20},
-  /* Rg16        */ {{16, 16},         kAny,   23},
-  /* R11G11B10   */ {{11, 11, 10},     kAny,   30},
-  /* R10G11B11   */ {{10, 11, 11},     kAny,   37},
-  /* R2G10B10A10 */ {{2, 10, 10, 10},  kFixed, 44},
-  /* R10G10B10A2 */ {{10, 10, 10, 2},  kFixed, 50},
-  /* Rgba8       */ {{8, 8, 8, 8},     kFixed, 56, 130},
-  /* Rg32        */ {{32, 32},         kWhole, 62},
-  /* Rgba16      */ {{16, 16, 16, 16}, kAny,   65},
-  /* Rgb32       */ {{32, 32, 32},     kWhole, 72},
-  /* Rgba32      */ {{32, 32, 32, 32}, kWhole, 75},
+  {{},               0,      0},               // none
+  {{8},              kFixed, 1,  128},         // X8
+  {{16},             kAny,   7},               // X16
+  {{8, 8},           kFixed, 14, 129},         // X8Y8
+  {{32},             kWhole, 20},              // X32
+  {{16, 16},         kAny,   23},              // X16Y16
+  {{11, 11, 10},     kAny,   30},              // X11Y11Z10
+  {{10, 11, 11},     kAny,   37},              // X10Y11Z11
+  {{2, 10, 10, 10},  kFixed, 44},              // X2Y10Z10W10
+  {{10, 10, 10, 2},  kFixed, 50},              // X10Y10Z10W2
+  {{8, 8, 8, 8},     kFixed, 56, 130},         // X8Y8Z8W8
+  {{32, 32},         kWhole, 62},              // X32Y32
+  {{16, 16, 16, 16}, kAny,   65},              // X16Y16Z16W16
+  {{32, 32, 32},     kWhole, 72},              // X32Y32Z32
+  {{32, 32, 32, 32}, kWhole, 75},              // X32Y32Z32W32
 };
 // clang-format on
 
@@ -49,9 +49,16 @@ const Layout& layoutOf(DataFormat data) {
   return kLayouts[index < std::size(kLayouts) ? index : 0];
 }
 
-// Alpha is never gamma-coded.
-NumberFormat numberOf(TexelFormat format, unsigned channel) {
-  return format.number == Srgb && channel == 3 ? Unorm : format.number;
+bool isGammaCoded(TexelFormat format, unsigned channel) { return format.isSrgb && channel < 3; }
+
+uint32_t fromSrgb(uint32_t coded) {
+  const double x = toDouble(coded);
+  return fromDouble<uint32_t>(x <= 0.04045 ? x / 12.92 : std::pow((x + 0.055) / 1.055, 2.4));
+}
+
+uint32_t toSrgb(uint32_t linear) {
+  const double x = toDouble(linear);
+  return fromDouble<uint32_t>(x <= 0.0031308 ? 12.92 * x : 1.055 * std::pow(x, 1 / 2.4) - 0.055);
 }
 
 // The floats of 11 and 10 bits are halves without a sign and the low bits of the fraction.
@@ -59,18 +66,14 @@ unsigned shiftToHalf(unsigned bits) { return bits == 16 ? 0 : 15 - bits; }
 
 uint32_t unpackChannel(uint32_t raw, unsigned bits, NumberFormat number) {
   const auto asSigned = static_cast<double>(signExtend(raw, bits));
-  const double fraction = raw / static_cast<double>(lowBits(bits));
   const auto single = fromDouble<uint32_t>;
   switch (number) {
-    case Unorm: return single(fraction);
+    case Unorm: return single(raw / static_cast<double>(lowBits(bits)));
     case Snorm: return single(std::max(asSigned / static_cast<double>(lowBits(bits - 1)), -1.0));
     case Uscaled: return single(raw);
     case Sscaled: return single(asSigned);
     case Uint: return raw;
     case Sint: return static_cast<uint32_t>(signExtend(raw, bits));
-    case Srgb:
-      return single(fraction <= 0.04045 ? fraction / 12.92
-                                        : std::pow((fraction + 0.055) / 1.055, 2.4));
     case Float: break;
   }
   return bits == 32 ? raw : convertFloat<uint32_t>(static_cast<uint16_t>(raw << shiftToHalf(bits)));
@@ -97,9 +100,6 @@ uint32_t packChannel(uint32_t value, unsigned bits, NumberFormat number) {
     case Sscaled: return fit(x, -mostSigned - 1, mostSigned);
     case Uint: return fit(value, 0, most);
     case Sint: return fit(static_cast<int32_t>(value), -mostSigned - 1, mostSigned);
-    case Srgb:
-      return fit(most * (x <= 0.0031308 ? 12.92 * x : 1.055 * std::pow(x, 1 / 2.4) - 0.055), 0,
-                 most);
     case Float: break;
   }
   return packFloat(value, bits);
@@ -111,7 +111,8 @@ unsigned channelOf(Select select) { return static_cast<unsigned>(select) % 4; }
 
 bool TexelFormat::exists() const {
   const Layout& layout = layoutOf(data);
-  return number == Srgb ? layout.srgbUnified != 0 : (layout.numberFormats & bitOf(number)) != 0;
+  if (isSrgb) return number == Unorm && layout.srgbUnified != 0;
+  return (layout.numberFormats & bitOf(number)) != 0;
 }
 
 unsigned TexelFormat::channels() const {
@@ -131,7 +132,8 @@ Texel TexelFormat::unpack(const uint8_t* from) const {
   for (unsigned channel = 0, at = 0; channel < channels(); ++channel) {
     const unsigned bits = layoutOf(data).bits[channel];
     const auto raw = static_cast<uint32_t>(words[at / 32] >> at % 32 & lowBits(bits));
-    texel[channel] = unpackChannel(raw, bits, numberOf(*this, channel));
+    texel[channel] = unpackChannel(raw, bits, number);
+    if (isGammaCoded(*this, channel)) texel[channel] = fromSrgb(texel[channel]);
     at += bits;
   }
   return texel;
@@ -141,7 +143,8 @@ void TexelFormat::pack(const Texel& texel, uint8_t* to) const {
   std::array<uint32_t, 4> words{};
   for (unsigned channel = 0, at = 0; channel < channels(); ++channel) {
     const unsigned bits = layoutOf(data).bits[channel];
-    const uint32_t raw = packChannel(texel[channel], bits, numberOf(*this, channel));
+    const uint32_t value = isGammaCoded(*this, channel) ? toSrgb(texel[channel]) : texel[channel];
+    const uint32_t raw = packChannel(value, bits, number);
     words[at / 32] |= (raw & lowBits(bits)) << at % 32;
     at += bits;
   }
@@ -151,16 +154,17 @@ void TexelFormat::pack(const Texel& texel, uint8_t* to) const {
 unsigned TexelFormat::unified() const {
   if (!exists()) return 0;
   const Layout& layout = layoutOf(data);
-  if (number == Srgb) return layout.srgbUnified;
+  if (isSrgb) return layout.srgbUnified;
   return layout.firstUnified + std::popcount(layout.numberFormats & (bitOf(number) - 1));
 }
 
 TexelFormat TexelFormat::fromUnified(unsigned value) {
   for (size_t data = 0; data < std::size(kLayouts); ++data) {
-    for (NumberFormat number : {Unorm, Snorm, Uscaled, Sscaled, Uint, Sint, Float, Srgb}) {
+    for (NumberFormat number : {Unorm, Snorm, Uscaled, Sscaled, Uint, Sint, Float}) {
       const TexelFormat format{static_cast<DataFormat>(data), number};
       if (format.unified() == value) return format;
     }
+    if (kLayouts[data].srgbUnified == value) return {static_cast<DataFormat>(data), Unorm, true};
   }
   return {};
 }

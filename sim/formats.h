@@ -4,38 +4,9 @@
 #include <array>
 #include <cstdint>
 
+#include "gcnc/api/operations.h"
+
 namespace gcnc::sim {
-
-// The values are those of descriptors before gfx10. Channels are named from the lowest bits up,
-// which is the reverse of AMD's names: R10G10B10A2 is its 2_10_10_10.
-enum class DataFormat : uint8_t {
-  Invalid,
-  R8,
-  R16,
-  Rg8,
-  R32,
-  Rg16,
-  R11G11B10,
-  R10G11B11,
-  R2G10B10A10,
-  R10G10B10A2,
-  Rgba8,
-  Rg32,
-  Rgba16,
-  Rgb32,  // buffers only
-  Rgba32,
-};
-
-enum class NumberFormat : uint8_t {
-  Unorm,
-  Snorm,
-  Uscaled,
-  Sscaled,
-  Uint,
-  Sint,
-  Float = 7,
-  Srgb = 9,  // images only
-};
 
 // Four registers: integers under Uint and Sint, otherwise the bits of f32 values.
 using Texel = std::array<uint32_t, 4>;
@@ -59,8 +30,9 @@ struct TexelFormat {
 
   bool operator==(const TexelFormat&) const = default;
 
-  DataFormat data = DataFormat::Invalid;
+  DataFormat data = DataFormat::FromDescriptor;  // no format
   NumberFormat number = NumberFormat::Unorm;
+  bool isSrgb = false;  // for images of 8-bit Unorm channels
 };
 
 // What a descriptor delivers in each of the four registers.

@@ -20,15 +20,15 @@ using enum isa::Opcode;
 constexpr std::array<std::string_view, 8> kTypeNames{
     "1D", "2D", "3D", "cube", "1D array", "2D array", "2D multisample", "2D multisample array"};
 
-ImageType withLayers(ImageType type, bool hasLayers) {
-  using enum ImageType;
+ImageDim withLayers(ImageDim type, bool hasLayers) {
+  using enum ImageDim;
   switch (type) {
-    case Line:
-    case LineArray: return hasLayers ? LineArray : Line;
-    case Plane:
-    case PlaneArray: return hasLayers ? PlaneArray : Plane;
-    case Multisample:
-    case MultisampleArray: return hasLayers ? MultisampleArray : Multisample;
+    case D1:
+    case D1Array: return hasLayers ? D1Array : D1;
+    case D2:
+    case D2Array: return hasLayers ? D2Array : D2;
+    case D2Msaa:
+    case D2MsaaArray: return hasLayers ? D2MsaaArray : D2Msaa;
     default: return type;
   }
 }
@@ -38,7 +38,7 @@ struct AddressLayout {
   static constexpr unsigned kAbsent = ~0U;
 
   AddressLayout() = default;
-  AddressLayout(const isa::OpcodeInfo& info, ImageType type) : axes(Texture::axesOf(type)) {
+  AddressLayout(const isa::OpcodeInfo& info, ImageDim type) : axes(Texture::axesOf(type)) {
     const auto take = [&](bool isPresent, unsigned dwords = 1) {
       return isPresent ? (size += dwords) - dwords : kAbsent;
     };
@@ -47,8 +47,8 @@ struct AddressLayout {
     reference = take(info.has(isa::kImageCompare));
     gradients = take(info.has(isa::kImageGradients), 2 * axes);
     coordinates = take(true, axes);
-    layer = take(type == ImageType::Cube || type != withLayers(type, false));
-    sample = take(type >= ImageType::Multisample);
+    layer = take(type == ImageDim::Cube || type != withLayers(type, false));
+    sample = take(type >= ImageDim::D2Msaa);
     lod = take(info.has(isa::kImageLod));
   }
 
@@ -100,22 +100,22 @@ class ImageInstruction {
       wave_.checkRegisters(whole, reachOf(whole, wave_.target));
     }
     if (!samples_) return true;
-    if (view->type >= ImageType::Multisample) stop("a multisample image cannot be sampled");
+    if (view->type >= ImageDim::D2Msaa) stop("a multisample image cannot be sampled");
     sampler_ = readSampler(&wave_.scalars[inst_.src[3].code()]);
     return true;
   }
 
-  static std::string_view nameOf(ImageType type) { return kTypeNames[static_cast<unsigned>(type)]; }
+  static std::string_view nameOf(ImageDim type) { return kTypeNames[static_cast<unsigned>(type)]; }
 
   // Before gfx10 the descriptor settles the address but for its layer; then the instruction does.
-  ImageType addressedType(ImageType described) const {
+  ImageDim addressedType(ImageDim described) const {
     if (gen_ < Gen::Gfx10) {
-      if (described == ImageType::Cube && !fields_.da) stop("a cube needs the da bit");
+      if (described == ImageDim::Cube && !fields_.da) stop("a cube needs the da bit");
       return withLayers(described, fields_.da);
     }
-    const auto stated = static_cast<ImageType>(fields_.dim);
-    const auto kindOf = [&](ImageType type) {
-      return type == ImageType::Cube && !samples_ ? ImageType::Plane : withLayers(type, false);
+    const auto stated = static_cast<ImageDim>(fields_.dim);
+    const auto kindOf = [&](ImageDim type) {
+      return type == ImageDim::Cube && !samples_ ? ImageDim::D2 : withLayers(type, false);
     };
     if (kindOf(stated) != kindOf(described)) {
       stop("the instruction is for a {} image, but the descriptor is of a {} one", nameOf(stated),
@@ -182,7 +182,7 @@ class ImageInstruction {
   uint32_t layerOf(unsigned lane) const {
     const int64_t layers = texture_->layers();
     int64_t layer = saturateToInteger<int32_t>(number(layout_.layer, lane));
-    if (texture_->view.type != ImageType::Cube) {
+    if (texture_->view.type != ImageDim::Cube) {
       return static_cast<uint32_t>(std::clamp<int64_t>(layer, 0, layers - 1));
     }
     if (gen_ < Gen::Gfx9) layer = std::max<int64_t>(layer, 0);  // which loses the face
@@ -202,7 +202,7 @@ class ImageInstruction {
   SamplePoint pointOf(unsigned lane) const {
     SamplePoint point{.at = normalized(layout_.coordinates, lane), .layer = layerOf(lane)};
     for (unsigned axis = 0; axis < layout_.axes; ++axis) {
-      if (texture_->view.type == ImageType::Cube) point.at[axis] -= 1;  // a face spans 1 to 2
+      if (texture_->view.type == ImageDim::Cube) point.at[axis] -= 1;  // a face spans 1 to 2
       point.offset[axis] =
           static_cast<int32_t>(signExtend(word(layout_.offset, lane) >> 8 * axis, 6));
     }

@@ -356,7 +356,7 @@ class MemoryInstruction {
   // Up to gfx8, but for Stoney, the two bits of alpha are unsigned whatever the format says.
   Texel unpackElement(TexelFormat format, const uint8_t* bytes) const {
     Texel texel = format.unpack(bytes);
-    if (format.data == DataFormat::R10G10B10A2 && target_.chip->chip < Chip::Gfx810) {
+    if (format.data == DataFormat::X10Y10Z10W2 && target_.chip->chip < Chip::Gfx810) {
       format.number = static_cast<NumberFormat>(static_cast<unsigned>(format.number) & ~1U);
       texel[3] = format.unpack(bytes)[3];
     }

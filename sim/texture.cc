@@ -94,9 +94,9 @@ class Texture::Blender {
   unsigned count_ = 0;
 };
 
-unsigned Texture::axesOf(ImageType type) {
-  if (type == ImageType::Line || type == ImageType::LineArray) return 1;
-  return type == ImageType::Volume ? 3 : 2;
+unsigned Texture::axesOf(ImageDim type) {
+  if (type == ImageDim::D1 || type == ImageDim::D1Array) return 1;
+  return type == ImageDim::D3 ? 3 : 2;
 }
 
 uint8_t* Texture::find(const TexelPlace& place) const {
@@ -129,7 +129,7 @@ double Texture::lodOf(const Vector3& horizontal, const Vector3& vertical) const 
 
 Vector3 Texture::stepBetween(const SamplePoint& from, const SamplePoint& to) const {
   Vector3 end = to.at;
-  if (view.type == ImageType::Cube) {
+  if (view.type == ImageDim::Cube) {
     end = project(directionOf(kCube[to.layer % kFaces], to.at), kCube[from.layer % kFaces]);
   }
   return {end[0] - from.at[0], end[1] - from.at[1], end[2] - from.at[2]};
@@ -195,7 +195,7 @@ Texel Texture::tapOffFace(const Sampler& sampler, const SamplePoint& point, uint
 
 Texel Texture::tap(const Sampler& sampler, const SamplePoint& point, uint32_t level,
                    Position position, Filter filter) const {
-  const bool isSeamless = view.type == ImageType::Cube && sampler.isSeamless;
+  const bool isSeamless = view.type == ImageDim::Cube && sampler.isSeamless;
   TexelPlace place{.layer = point.layer, .level = level};
   for (unsigned axis = 0; axis < axesOf(view.type); ++axis) {
     const Wrap wrap = isSeamless ? Wrap::ClampToEdge : sampler.wrap[axis];

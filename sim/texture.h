@@ -33,7 +33,7 @@ class Texture {
       : view(image), bytes_(bytes), target_(target) {}
 
   // How many coordinates an image has within a layer.
-  static unsigned axesOf(ImageType type);
+  static unsigned axesOf(ImageDim type);
   uint32_t levels() const { return view.lastLevel + 1 - view.firstLevel; }
   uint32_t layers() const { return view.lastLayer + 1 - view.firstLayer; }
   std::array<uint32_t, 3> extentOf(uint32_t level) const {

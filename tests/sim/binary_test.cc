@@ -106,7 +106,7 @@ TEST(Binary, GraphicsStagesKeepTheirRules) {
   Memory memory;
   WaveInputs inputs{.exec = 1};
   const ImageView image{
-      .address = memory.allocate(3), .format = {DataFormat::R8}, .width = 2, .levels = 2};
+      .address = memory.allocate(3), .format = {DataFormat::X8}, .width = 2, .levels = 2};
   std::ranges::copy(describe(Chip::Gfx900, image), std::back_inserter(inputs.sgprs));
   std::ranges::copy(describe(Chip::Gfx900, Sampler()), std::back_inserter(inputs.sgprs));
   for (const Rule& rule : rules) {

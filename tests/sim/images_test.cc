@@ -16,7 +16,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using enum DataFormat;
-using enum ImageType;
+using enum ImageDim;
 using enum NumberFormat;
 
 constexpr Chip kChips[] = {Chip::Gfx600, Chip::Gfx701,  Chip::Gfx803,
@@ -73,16 +73,16 @@ absl::StatusOr<std::vector<float>> run(const Program& program, size_t kernel, Me
 }
 
 // Each texel holds its own x, y, slice or layer, and level or sample.
-ImageView makeImage(Memory& memory, Chip chip, ImageType type) {
-  const bool isArray = type == LineArray || type == PlaneArray || type == MultisampleArray;
+ImageView makeImage(Memory& memory, Chip chip, ImageDim type) {
+  const bool isArray = type == D1Array || type == D2Array || type == D2MsaaArray;
   ImageView view{.type = type,
-                 .format = {Rgba32, Float},
+                 .format = {X32Y32Z32W32, Float},
                  .width = 8,
-                 .height = type == Line || type == LineArray ? 1U : 8U,
-                 .depth = type == Volume ? 8U : 1U,
+                 .height = type == D1 || type == D1Array ? 1U : 8U,
+                 .depth = type == D3 ? 8U : 1U,
                  .layers = type == Cube ? 12U : (isArray ? 3U : 1U),
-                 .levels = type >= Multisample ? 1U : 4U,
-                 .samples = type >= Multisample ? 4U : 1U};
+                 .levels = type >= D2Msaa ? 1U : 4U,
+                 .samples = type >= D2Msaa ? 4U : 1U};
   std::vector<std::array<float, 4>> texels(view.bytes() / 16);
   for (uint32_t layer = 0; layer < view.layers; ++layer) {
     for (uint32_t level = 0; level < view.levels; ++level) {
@@ -100,7 +100,7 @@ ImageView makeImage(Memory& memory, Chip chip, ImageType type) {
 }
 
 struct ImageCase {
-  ImageType type;
+  ImageDim type;
   Sampler sampler;
   std::string_view intrinsic;
   std::string_view operands;  // from dmask to the last coordinate
@@ -111,42 +111,42 @@ constexpr float bits(uint32_t value) { return std::bit_cast<float>(value); }
 
 // clang-format off
 const ImageCase kImageCases[] = {
-  {Line,       {}, "load.1d",          "i32 15, i32 5", {5, 0, 0, 0}},
-  {LineArray,  {}, "load.mip.1darray", "i32 15, i32 3, i32 2, i32 1", {3, 0, 2, 1}},
-  {Plane,      {}, "load.2d",          "i32 15, i32 5, i32 6", {5, 6, 0, 0}},
-  {Plane,      {}, "load.2d",          "i32 15, i32 8, i32 6", {0, 0, 0, 0}},
-  {Volume,     {}, "load.mip.3d",      "i32 15, i32 1, i32 2, i32 3, i32 1", {1, 2, 3, 1}},
-  {Cube,       {}, "load.2darray",     "i32 15, i32 1, i32 2, i32 9", {1, 2, 9, 0}},
-  {Multisample,      {}, "load.2dmsaa",      "i32 15, i32 1, i32 2, i32 3", {1, 2, 0, 3}},
-  {MultisampleArray, {}, "load.2darraymsaa", "i32 15, i32 4, i32 5, i32 2, i32 1", {4, 5, 2, 1}},
-  {PlaneArray, {}, "getresinfo.2darray", "i32 15, i32 1", {bits(4), bits(4), bits(3), bits(4)}},
-  {Volume,     {}, "getresinfo.3d",      "i32 15, i32 2", {bits(2), bits(2), bits(2), bits(4)}},
-  {Cube,       {}, "getresinfo.cube",    "i32 15, i32 0", {bits(8), bits(8), bits(12), bits(4)}},
+  {D1,          {},       "load.1d",              "i32 15, i32 5", {5, 0, 0, 0}},
+  {D1Array,     {},       "load.mip.1darray",     "i32 15, i32 3, i32 2, i32 1", {3, 0, 2, 1}},
+  {D2,          {},       "load.2d",              "i32 15, i32 5, i32 6", {5, 6, 0, 0}},
+  {D2,          {},       "load.2d",              "i32 15, i32 8, i32 6", {0, 0, 0, 0}},
+  {D3,          {},       "load.mip.3d",          "i32 15, i32 1, i32 2, i32 3, i32 1", {1, 2, 3, 1}},
+  {Cube,        {},       "load.2darray",         "i32 15, i32 1, i32 2, i32 9", {1, 2, 9, 0}},
+  {D2Msaa,      {},       "load.2dmsaa",          "i32 15, i32 1, i32 2, i32 3", {1, 2, 0, 3}},
+  {D2MsaaArray, {},       "load.2darraymsaa",     "i32 15, i32 4, i32 5, i32 2, i32 1", {4, 5, 2, 1}},
+  {D2Array,     {},       "getresinfo.2darray",   "i32 15, i32 1", {bits(4), bits(4), bits(3), bits(4)}},
+  {D3,          {},       "getresinfo.3d",        "i32 15, i32 2", {bits(2), bits(2), bits(2), bits(4)}},
+  {Cube,        {},       "getresinfo.cube",      "i32 15, i32 0", {bits(8), bits(8), bits(12), bits(4)}},
 
-  {Plane, kNearest, "sample.lz.2d",   "i32 15, float 1.3125, float -0.0625", {2, 7, 0, 0}},
-  {Plane, kMirror,  "sample.lz.2d",   "i32 15, float 1.3125, float -0.0625", {5, 0, 0, 0}},
-  {Plane, kBorder,  "sample.lz.2d",   "i32 15, float 1.3125, float 0.5", {1, 1, 1, 1}},
-  {Plane, kLinear,  "sample.lz.2d",   "i32 15, float 0.25, float 0.59375", {1.5, 4.25, 0, 0}},
-  {Plane, kLinear,  "sample.l.2d",    "i32 15, float 0.5, float 0.5, float 1.25", {1.25, 1.25, 0, 1.25}},
-  {Plane, kNearest, "sample.2d",      "i32 15, float %u, float %v", {1, 0, 0, 1}},
-  {Plane, kNearest, "sample.b.2d",    "i32 15, float -1.0, float %u, float %v", {2, 1, 0, 0}},
-  {Plane, kNearest, "sample.cl.2d",   "i32 15, float %u, float %v, float 2.0", {0, 0, 0, 2}},
-  {Plane, kNearest, "sample.o.2d",    "i32 15, i32 575, float %u, float %v", {0, 2, 0, 1}},
-  {Plane, kNearest, "sample.d.2d",    "i32 15, float 0.0, float 0.0, float 0.0, float 0.5, float 0.75, float 0.25", {1, 0, 0, 2}},
-  {Plane, kLinear,  "getlod.2d",      "i32 15, float %u, float %v", {1, 1, 0, 0}},
-  {Plane, kShadow,  "sample.c.lz.2d", "i32 15, float 1.5, float 0.28125, float 0.5", {0.75, 0.75, 0.75, 0.75}},
-  {Plane, kShadow,  "sample.c.b.cl.o.2d", "i32 15, i32 1, float -1.0, float 2.5, float %u, float %v, float 0.0", {1, 1, 1, 1}},
-  {Line,       kNearest, "sample.d.1d",      "i32 15, float 0.25, float 0.0, float 0.875", {3, 0, 0, 1}},
-  {LineArray,  kNearest, "sample.1darray",   "i32 15, float %u, float 2.0", {1, 0, 2, 1}},
-  {PlaneArray, kNearest, "sample.l.2darray", "i32 15, float %u, float %v, float 7.0, float 1.0", {1, 0, 2, 1}},
-  {Volume,     kLinear,  "sample.lz.3d",     "i32 15, float %u, float %v, float 0.5", {2, 1, 3.5, 0}},
-  {Volume,     kNearest, "sample.d.3d",      "i32 15, float 0.0, float 0.0, float 0.0, float 0.0, float 0.0, float 0.5, float 0.25, float 0.25, float 0.75", {0, 0, 1, 2}},
-  {Cube,       kNearest, "sample.lz.cube",   "i32 15, float 1.3125, float 1.1875, float 11.0", {2, 1, 9, 0}},
+  {D2,          kNearest, "sample.lz.2d",         "i32 15, float 1.3125, float -0.0625", {2, 7, 0, 0}},
+  {D2,          kMirror,  "sample.lz.2d",         "i32 15, float 1.3125, float -0.0625", {5, 0, 0, 0}},
+  {D2,          kBorder,  "sample.lz.2d",         "i32 15, float 1.3125, float 0.5", {1, 1, 1, 1}},
+  {D2,          kLinear,  "sample.lz.2d",         "i32 15, float 0.25, float 0.59375", {1.5, 4.25, 0, 0}},
+  {D2,          kLinear,  "sample.l.2d",          "i32 15, float 0.5, float 0.5, float 1.25", {1.25, 1.25, 0, 1.25}},
+  {D2,          kNearest, "sample.2d",            "i32 15, float %u, float %v", {1, 0, 0, 1}},
+  {D2,          kNearest, "sample.b.2d",          "i32 15, float -1.0, float %u, float %v", {2, 1, 0, 0}},
+  {D2,          kNearest, "sample.cl.2d",         "i32 15, float %u, float %v, float 2.0", {0, 0, 0, 2}},
+  {D2,          kNearest, "sample.o.2d",          "i32 15, i32 575, float %u, float %v", {0, 2, 0, 1}},
+  {D2,          kNearest, "sample.d.2d",          "i32 15, float 0.0, float 0.0, float 0.0, float 0.5, float 0.75, float 0.25", {1, 0, 0, 2}},
+  {D2,          kLinear,  "getlod.2d",            "i32 15, float %u, float %v", {1, 1, 0, 0}},
+  {D2,          kShadow,  "sample.c.lz.2d",       "i32 15, float 1.5, float 0.28125, float 0.5", {0.75, 0.75, 0.75, 0.75}},
+  {D2,          kShadow,  "sample.c.b.cl.o.2d",   "i32 15, i32 1, float -1.0, float 2.5, float %u, float %v, float 0.0", {1, 1, 1, 1}},
+  {D1,          kNearest, "sample.d.1d",          "i32 15, float 0.25, float 0.0, float 0.875", {3, 0, 0, 1}},
+  {D1Array,     kNearest, "sample.1darray",       "i32 15, float %u, float 2.0", {1, 0, 2, 1}},
+  {D2Array,     kNearest, "sample.l.2darray",     "i32 15, float %u, float %v, float 7.0, float 1.0", {1, 0, 2, 1}},
+  {D3,          kLinear,  "sample.lz.3d",         "i32 15, float %u, float %v, float 0.5", {2, 1, 3.5, 0}},
+  {D3,          kNearest, "sample.d.3d",          "i32 15, float 0.0, float 0.0, float 0.0, float 0.0, float 0.0, float 0.5, float 0.25, float 0.25, float 0.75", {0, 0, 1, 2}},
+  {Cube,        kNearest, "sample.lz.cube",       "i32 15, float 1.3125, float 1.1875, float 11.0", {2, 1, 9, 0}},
   // Half on the right edge of +X, half on the left edge of -Z.
-  {Cube,       kLinear,  "sample.lz.cube",   "i32 15, float 2.0, float 1.1875, float 0.0", {3.5, 1, 2.5, 0}},
-  {Plane,      kNearest, "gather4.lz.2d",    "i32 1, float 0.25, float 0.5", {1, 2, 2, 1}},
-  {Plane,      kNearest, "gather4.lz.o.2d",  "i32 2, i32 256, float 0.25, float 0.5", {5, 5, 4, 4}},
-  {PlaneArray, kShadow,  "gather4.c.lz.2darray", "i32 1, float 1.5, float 0.25, float 0.5, float 1.0", {0, 1, 1, 0}},
+  {Cube,        kLinear,  "sample.lz.cube",       "i32 15, float 2.0, float 1.1875, float 0.0", {3.5, 1, 2.5, 0}},
+  {D2,          kNearest, "gather4.lz.2d",        "i32 1, float 0.25, float 0.5", {1, 2, 2, 1}},
+  {D2,          kNearest, "gather4.lz.o.2d",      "i32 2, i32 256, float 0.25, float 0.5", {5, 5, 4, 4}},
+  {D2Array,     kShadow,  "gather4.c.lz.2darray", "i32 1, float 1.5, float 0.25, float 0.5, float 1.0", {0, 1, 1, 0}},
 };
 // clang-format on
 
@@ -164,7 +164,7 @@ TEST(Images, LoadSampleGatherAndQuery) {
     for (size_t i = 0; i < bodies.size(); ++i) {
       const ImageCase& test = kImageCases[i];
       // LLVM leaves it to the front end to add the second coordinate.
-      if (chip == Chip::Gfx900 && (test.type == Line || test.type == LineArray)) continue;
+      if (chip == Chip::Gfx900 && (test.type == D1 || test.type == D1Array)) continue;
       Memory memory;
       const ImageView view = makeImage(memory, chip, test.type);
       const auto result =
@@ -189,17 +189,17 @@ TEST(Images, ViewsStoresAndAtomics) {
   for (Chip chip : kChips) {
     const Program program = compile(chip, bodies);
     Memory memory;
-    ImageView part = makeImage(memory, chip, PlaneArray);
+    ImageView part = makeImage(memory, chip, D2Array);
     part.firstLevel = part.firstLayer = 1;
     part.swizzle = {{Select::A, Select::B, Select::One, Select::R}};
     EXPECT_THAT(run(program, 0, memory, describe(chip, part), {}).value(), ElementsAre(2, 2, 1, 1));
 
-    ImageView row{.address = memory.allocate(12), .format = {Rgba8, Unorm}, .width = 3};
+    ImageView row{.address = memory.allocate(12), .format = {X8Y8Z8W8, Unorm}, .width = 3};
     EXPECT_TRUE(run(program, 1, memory, describe(chip, row), {}).ok());
     EXPECT_THAT(memory.download<uint32_t>(row.address), ElementsAre(0x40ff50, 0x40ff8f, 0x40ff50));
     EXPECT_THAT(run(program, 1, memory, {1}, {}).status().message(), HasSubstr("not an image"));
 
-    row = {.address = memory.upload(std::array{5, 7, 4}), .format = {R32, Uint}, .width = 3};
+    row = {.address = memory.upload(std::array{5, 7, 4}), .format = {X32, Uint}, .width = 3};
     EXPECT_EQ(run(program, 2, memory, describe(chip, row), {}).value()[0], 5);
     EXPECT_THAT(memory.download<uint32_t>(row.address), ElementsAre(9, 13, 4));
   }
@@ -223,7 +223,7 @@ TEST(Buffers, FormatsAndRangeChecks) {
     const BufferView view{.address = memory.upload(std::array<uint32_t, 3>{0, 0xfffe817f, 1}),
                           .bytes = 8,
                           .stride = 4,
-                          .format = {Rg8, Snorm}};
+                          .format = {X8Y8, Snorm}};
     const auto result = [&](size_t kernel) {
       return run(program, kernel, memory, {}, describe(chip, view)).value();
     };
@@ -236,20 +236,21 @@ TEST(Buffers, FormatsAndRangeChecks) {
 }
 
 TEST(Formats, HaveLlvmsNumbers) {
-  const std::pair<TexelFormat, const char*> formats[] = {{{R8, Sint}, "8_SINT"},
-                                                         {{R16, Float}, "16_FLOAT"},
-                                                         {{Rg8, Uscaled}, "8_8_USCALED"},
-                                                         {{R32, Sint}, "32_SINT"},
-                                                         {{Rg16, Snorm}, "16_16_SNORM"},
-                                                         {{R11G11B10, Float}, "10_11_11_FLOAT"},
-                                                         {{R10G11B11, Float}, "11_11_10_FLOAT"},
-                                                         {{R2G10B10A10, Uint}, "10_10_10_2_UINT"},
-                                                         {{R10G10B10A2, Unorm}, "2_10_10_10_UNORM"},
-                                                         {{Rgba8, Sscaled}, "8_8_8_8_SSCALED"},
-                                                         {{Rg32, Float}, "32_32_FLOAT"},
-                                                         {{Rgba16, Float}, "16_16_16_16_FLOAT"},
-                                                         {{Rgb32, Uint}, "32_32_32_UINT"},
-                                                         {{Rgba32, Float}, "32_32_32_32_FLOAT"}};
+  const std::pair<TexelFormat, const char*> formats[] = {
+      {{X8, Sint}, "8_SINT"},
+      {{X16, Float}, "16_FLOAT"},
+      {{X8Y8, Uscaled}, "8_8_USCALED"},
+      {{X32, Sint}, "32_SINT"},
+      {{X16Y16, Snorm}, "16_16_SNORM"},
+      {{X11Y11Z10, Float}, "10_11_11_FLOAT"},
+      {{X10Y11Z11, Float}, "11_11_10_FLOAT"},
+      {{X2Y10Z10W10, Uint}, "10_10_10_2_UINT"},
+      {{X10Y10Z10W2, Unorm}, "2_10_10_10_UNORM"},
+      {{X8Y8Z8W8, Sscaled}, "8_8_8_8_SSCALED"},
+      {{X32Y32, Float}, "32_32_FLOAT"},
+      {{X16Y16Z16W16, Float}, "16_16_16_16_FLOAT"},
+      {{X32Y32Z32, Uint}, "32_32_32_UINT"},
+      {{X32Y32Z32W32, Float}, "32_32_32_32_FLOAT"}};
   std::string text;
   for (const auto& [format, name] : formats) {
     text +=
@@ -266,10 +267,10 @@ TEST(Formats, HaveLlvmsNumbers) {
 
 TEST(Formats, PackAndUnpack) {
   const std::tuple<TexelFormat, uint32_t, std::array<float, 4>> cases[] = {
-      {{R11G11B10, Float}, 0x702003c0, {1, 2, 0.5, 1}},
-      {{R10G10B10A2, Sscaled}, 0xbff80001, {1, -512, -1, -2}},
-      {{Rg16, Float}, 0xc0003800, {0.5, -2, 0, 1}},
-      {{Rgba8, Srgb}, 0x3300ff0a, {10 / 255.0 / 12.92, 1, 0, 0.2}}};
+      {{X11Y11Z10, Float}, 0x702003c0, {1, 2, 0.5, 1}},
+      {{X10Y10Z10W2, Sscaled}, 0xbff80001, {1, -512, -1, -2}},
+      {{X16Y16, Float}, 0xc0003800, {0.5, -2, 0, 1}},
+      {{X8Y8Z8W8, Unorm, true}, 0x3300ff0a, {10 / 255.0 / 12.92, 1, 0, 0.2}}};
   for (const auto& [format, word, values] : cases) {
     const auto bytes = std::bit_cast<std::array<uint8_t, 4>>(word);
     EXPECT_EQ(format.unpack(bytes.data()), std::bit_cast<Texel>(values));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gcnc/amdgcn/isa/fields.h"
+#include "gcnc/amdgcn/graphics/config.h"
 #include "gcnc/amdgcn/output/assembly.h"
 #include "gcnc/amdgcn/output/elf.h"
 #include "gcnc/api/boundary.h"
@@ -84,11 +84,7 @@ ShaderConfig configOf(const abi::PassContext& ctx, Stage stage) {
   };
   if (stage == Stage::Kernel)
     config.kernelCodeProperties = abi::describeKernel(ctx.frame, hardware, ctx.target).properties;
-  if (stage != Stage::Vertex && stage != Stage::Pixel) return config;
-  for (const isa::Instruction& inst : ctx.program.code) {
-    if (isa::infoOf(inst.opcode).isExport())
-      config.exportTargets |= uint64_t{1} << isa::Export::unpack(inst.mods.imm).target;
-  }
+  if (stage == Stage::Vertex || stage == Stage::Pixel) graphics::describe(ctx, config);
   return config;
 }
 

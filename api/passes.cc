@@ -10,6 +10,10 @@
 #include "gcnc/amdgcn/check/waits.h"
 #include "gcnc/amdgcn/exec/lay_out.h"
 #include "gcnc/amdgcn/exec/lower_divergence.h"
+#include "gcnc/amdgcn/graphics/fold_kills.h"
+#include "gcnc/amdgcn/graphics/helper_lanes.h"
+#include "gcnc/amdgcn/graphics/outputs.h"
+#include "gcnc/amdgcn/graphics/trim_loads.h"
 #include "gcnc/amdgcn/regalloc/regalloc.h"
 #include "gcnc/amdgcn/sched/merge_accesses.h"
 #include "gcnc/amdgcn/sync/hazards.h"
@@ -20,6 +24,7 @@
 #include "gcnc/ir/variables.h"
 #include "gcnc/isel/isel.h"
 #include "gcnc/legalizer/expand_loops.h"
+#include "gcnc/legalizer/lane_loops.h"
 #include "gcnc/legalizer/legalizer.h"
 #include "gcnc/opt/dead_code.h"
 #include "gcnc/opt/inline.h"
@@ -85,11 +90,16 @@ constexpr Pass kPasses[] = {
     {"expand-loops",       Generic,       0,                     legalizer::expandToLoops},
     {"canonical-cfg",      Generic,       0,                     canonicalizeCfg},
     {"promote-variables",  Generic,       kCfg,                  onFunction<ir::promoteVariables>},
+    {"fold-kills",         Generic,       kCfg,                  onFunction<graphics::foldKills>},
+    {"lower-outputs",      Generic,       kCfg,                  graphics::lowerOutputs},
     {"optimize",           Generic,       kCfg | kOnlyOptimizes, onFunction<opt::optimize>},
+    {"lower-helper-lanes", Generic,       kCfg,                  graphics::lowerHelperLanes},
+    {"expand-lane-loops",  Generic,       kCfg,                  legalizer::expandLaneLoops},
     {"lower-convention",   Generic,       kCfg,                  abi::lowerConvention},
     {"legalizer",          Generic,       kCfg,                  legalizer::legalize},
     {"simplify-legal",     Legalized,     kCfg | kOnlyOptimizes, onFunction<opt::simplify>},
     {"dead-code",          Legalized,     0,                     onFunction<opt::removeDeadCode>},
+    {"trim-loads",         Legalized,     kOnlyOptimizes,        graphics::trimLoads},
     {"check-legality",     Legalized,     kOnlyVerifies,         legalizer::verifyLegality},
     {"regbankselect",      Legalized,     kCfg,                  regbank::assignBanks},
     {"instruction-select", BanksAssigned, kCfg,                  isel::selectInstructions},

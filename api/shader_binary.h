@@ -62,6 +62,7 @@ struct ShaderConfig {
   uint32_t parameterCount = 0;    // one more than the last that is exported
   uint32_t vertexOutConfig = 0;   // SPI_VS_OUT_CONFIG
 
+  // Vertex and Pixel.
   uint64_t exportTargets = 0;  // bit n is set if the shader exports to target n
   bool writesMemory = false;   // other than LDS and scratch
 

@@ -129,7 +129,7 @@ class Function {
   bool hasCanonicalCfg = false;  // whoever changes an edge clears it
   // Return's operands are dwords in fixed registers, and a GlobalValue's aux is a byte offset.
   bool hasLoweredConvention = false;
-  bool mayUseResources = true;  // the legalizer clears it if it meets no buffer and no image
+  bool mayUseResources = true;  // expandToLoops() clears it if it meets no buffer or image
 
  private:
   Value intern(Op op, Type type, uint64_t bits);

@@ -93,6 +93,7 @@ struct Attributes {
   // What becomes of Op::Output.
   uint32_t colorFormats = 0x99999999;    // a ColorFormat in each four bits
   uint32_t readParameters = UINT32_MAX;  // by the next stage
+  bool ownsExports = false;              // none is added, even if the hardware needs one
 };
 
 }  // namespace gcnc::ir

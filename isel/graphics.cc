@@ -63,4 +63,9 @@ void selectExport(Selector& s, const Inst& inst) {
   s.emitEffect(EXP, sources, {.imm = fields.pack()});
 }
 
+Value selectQuadAny(Selector& s, const Inst& inst) {
+  const Value lanes = s.salu(s.maskOpcode(S_AND_B32, S_AND_B64), {inst.use(0), s.exec()});
+  return s.salu(s.maskOpcode(S_WQM_B32, S_WQM_B64), {lanes});
+}
+
 }  // namespace gcnc::isel

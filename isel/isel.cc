@@ -222,9 +222,12 @@ Value select(Selector& s, Inst& inst) {
     case Op::InterpP2F16: return selectInterpolation(s, inst);
     case Op::Export:
     case Op::ExportPacked: selectExport(s, inst); return {};
+    case Op::QuadAny: return selectQuadAny(s, inst);
 
     default: break;
   }
+  if (isBufferOp(inst.op)) return selectBufferAccess(s, inst);
+  if (isImageOp(inst.op)) return selectImageAccess(s, inst);
   if (inst.op == abi::toOp(Opcode::V_READFIRSTLANE_B32)) return selectCrossLane(s, inst);
   if (!isGeneric(inst.op)) {
     keepWithRegisterOperands(s, inst);

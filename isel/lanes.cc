@@ -47,9 +47,12 @@ Value selectDpp(Selector& s, const Inst& inst) {
     ir::failAt(s.fn, inst, ErrorKind::Unsupported, "{} has no DPP control {:#x}",
                s.target.chip->name, dpp.control);
   }
-  Inst& move = s.emit(V_MOV_B32, s32, Bank::Vgpr,
-                      {s.inVgpr(inst.use(first - 1)), s.inVgpr(inst.use(0))}, {.imm = dpp.pack()});
-  move.flags |= static_cast<uint16_t>(isa::Form::Dpp) | abi::kKeepsOldValue;
+  const bool keepsOld = !dpp.boundControl || dpp.rowMask != 15 || dpp.bankMask != 15;
+  const Operand uses[] = {s.inVgpr(inst.use(first - 1)),
+                          keepsOld ? s.inVgpr(inst.use(0)) : Operand()};
+  Inst& move = s.emit(V_MOV_B32, s32, Bank::Vgpr, std::span(uses).first(keepsOld ? 2 : 1),
+                      {.imm = dpp.pack()});
+  move.flags |= static_cast<uint16_t>(isa::Form::Dpp) | (keepsOld ? abi::kKeepsOldValue : 0);
   return move.def();
 }
 

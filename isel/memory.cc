@@ -8,19 +8,6 @@ namespace {
 
 using enum Opcode;
 
-uint16_t memoryFlagsOf(ir::MemoryAccess access) {
-  uint16_t flags = access.isPlain() ? 0 : abi::kOrdered;
-  switch (access.space) {
-    case AddressSpace::Flat: return flags | abi::kAnyMemory;
-    case AddressSpace::Local: return flags | abi::kLocalMemory;
-    case AddressSpace::Private: return flags | abi::kPrivateMemory;
-    default:
-      if (access.isUnclobbered || access.space == AddressSpace::Constant)
-        flags |= abi::kUnclobbered;
-      return flags | abi::kGlobalMemory;
-  }
-}
-
 class AccessSelector {
  public:
   AccessSelector(Selector& s, const Inst& inst)

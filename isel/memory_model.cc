@@ -7,7 +7,8 @@ namespace {
 
 using enum Opcode;
 
-bool isLoad(const Inst& inst) { return inst.op >= Op::Load && inst.op <= Op::SExtLoad; }
+bool isLoad(const Inst& inst) { return !hasTrait(inst.op, ir::kWrites); }
+bool isStore(const Inst& inst) { return !hasTrait(inst.op, ir::kReads); }
 
 bool ordersOnlyLds(ir::MemoryAccess access) {
   return access.ordersOwnSpaceOnly && access.space == AddressSpace::Local;
@@ -29,11 +30,25 @@ void waitForAccesses(Selector& s, bool waitsForVectorMemory) {
 
 }  // namespace
 
+uint16_t memoryFlagsOf(ir::MemoryAccess access) {
+  uint16_t flags = access.isPlain() ? 0 : abi::kOrdered;
+  switch (access.space) {
+    case AddressSpace::Flat: return flags | abi::kAnyMemory;
+    case AddressSpace::Local: return flags | abi::kLocalMemory;
+    case AddressSpace::Private: return flags | abi::kPrivateMemory;
+    default:
+      if (access.isUnclobbered || access.space == AddressSpace::Constant)
+        flags |= abi::kUnclobbered;
+      // Scratch is swizzled too, and no pass takes its neighbors for each other.
+      return flags | abi::kGlobalMemory | (access.isSwizzled ? abi::kPrivateMemory : 0);
+  }
+}
+
 Modifiers cachePolicyOf(const Selector& s, const Inst& inst) {
   const ir::MemoryAccess access = inst.access();
   const bool isRdna = s.target.gen >= Gen::Gfx10;
   Modifiers mods;
-  if (access.space == AddressSpace::Local || !(isLoad(inst) || inst.op == Op::Store)) return mods;
+  if (access.space == AddressSpace::Local || !(isLoad(inst) || isStore(inst))) return mods;
   if (access.isPlain()) {
     mods.slc = access.isNonTemporal;
     mods.glc = access.isNonTemporal && !(isRdna && isLoad(inst));
@@ -59,7 +74,7 @@ void emitOrderingAfter(Selector& s, const Inst& inst) {
     return;
   }
   const bool acquires = access.ordering == Ordering::Acquire ||
-                        (access.ordering > Ordering::Release && inst.op != Op::Store);
+                        (access.ordering > Ordering::Release && !isStore(inst));
   if (!acquires || access.scope < Scope::Workgroup) return;
   waitForAccesses(s, ordersVectorMemory(s, access));
   if (ordersOnlyLds(access)) return;

@@ -44,7 +44,17 @@ void selectSetDenormals(Selector& s, const Inst& inst);
 // memory.cc
 Value selectAccess(Selector& s, const Inst& inst);
 
+// buffers.cc
+Value selectBufferAccess(Selector& s, const Inst& inst);
+// These two are for images too. A compare-and-swap's data is the new value, then the expected.
+Value writtenData(Selector& s, const Inst& inst);
+Modifiers resourcePolicyOf(const Selector& s, const Inst& inst, bool hasResult);
+
+// images.cc
+Value selectImageAccess(Selector& s, const Inst& inst);
+
 // memory_model.cc
+uint16_t memoryFlagsOf(ir::MemoryAccess access);
 Modifiers cachePolicyOf(const Selector& s, const Inst& inst);
 void emitOrderingBefore(Selector& s, const Inst& inst);
 void emitOrderingAfter(Selector& s, const Inst& inst);
@@ -55,5 +65,6 @@ Value selectCrossLane(Selector& s, const Inst& inst);
 // graphics.cc
 Value selectInterpolation(Selector& s, const Inst& inst);
 void selectExport(Selector& s, const Inst& inst);
+Value selectQuadAny(Selector& s, const Inst& inst);
 
 }  // namespace gcnc::isel

@@ -38,6 +38,9 @@ bool needsExpansion(const Inst& inst, const abi::PassContext& ctx) {
     case Op::SRem: return ctx.fn.typeOf(inst.def()).elementBits() > 64;
     case Op::AtomicRmw:
     case Op::AtomicCmpXchg: return needsAtomicLoop(inst, ctx) || needsPrivateCheck(inst, ctx);
+    case Op::BufferAtomic:
+    case Op::ImageAtomic:
+      return !hasAtomicInstruction(inst.op, ctx.fn.typeOf(inst.def()), inst.access(), ctx.target);
     default: return false;
   }
 }
@@ -59,6 +62,7 @@ Expr expandArithmetic(LoopBuilder& b, const Inst& inst) {
 }
 
 Expr expandAtomic(LoopBuilder& b, const Inst& inst, const abi::PassContext& ctx) {
+  if (isResourceOp(inst.op)) return emulateResourceAtomic(b, inst);
   const auto inSharedMemory = [&] {
     return needsAtomicLoop(inst, ctx) ? emulateAtomic(b, inst)
                                       : b.emit(inst.op, b.resultType(inst), inst.uses(), inst.aux);
@@ -88,7 +92,11 @@ void expand(LoopBuilder& b, const Inst& inst, const abi::PassContext& ctx) {
 }  // namespace
 
 void expandToLoops(abi::PassContext& ctx) {
-  const auto isExpanded = [&](const Inst* inst) { return needsExpansion(*inst, ctx); };
+  ctx.fn.mayUseResources = false;
+  const auto isExpanded = [&](const Inst* inst) {
+    ctx.fn.mayUseResources |= isResourceOp(inst->op);
+    return needsExpansion(*inst, ctx);
+  };
   // New blocks go to the end, and hold nothing to expand.
   for (uint32_t index = 0, count = ctx.fn.blocks.size(); index < count; ++index) {
     ir::Block& block = *ctx.fn.blocks[index];

@@ -71,7 +71,7 @@ class LoopBuilder final : public Builder {
     return expr(phi.def());
   }
 
- private:
+  // The block that takes over the outgoing edges.
   ir::Block& addContinuation() {
     ir::Block& next = fn.addBlock();
     ir::moveSuccessors(fn, emitter.block(), next);
@@ -83,6 +83,7 @@ class LoopBuilder final : public Builder {
 // loop_memory.cc
 void expandBlockAccess(LoopBuilder& b, const Inst& inst);
 Expr emulateAtomic(LoopBuilder& b, const Inst& inst);
+Expr emulateResourceAtomic(LoopBuilder& b, const Inst& inst);
 
 // loop_arithmetic.cc: both take scalars.
 Int divideBitByBit(LoopBuilder& b, Op op, Int dividend, Int divisor);

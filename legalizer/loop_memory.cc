@@ -195,6 +195,25 @@ Expr expandNarrowCompareAndSwap(LoopBuilder& b, const Inst& inst, const AtomicCe
 
 void expandBlockAccess(LoopBuilder& b, const Inst& inst) { BlockAccess(b, inst).expand(); }
 
+// The first swap guesses zero, and so does the work of a load.
+Expr emulateResourceAtomic(LoopBuilder& b, const Inst& inst) {
+  const Expr operand = b.operand(inst, inst.useCount - 1);
+  const Type cell = Type::scalar(operand.bits());
+  MemoryAccess access = inst.access();
+  const AtomicOp op = std::exchange(access.atomicOp, {});
+  Vec<ir::Operand> uses(b.scratch);
+  uses.assign(inst.uses().first(inst.useCount - 1));
+  const Expr old = b.doWhile<1>({b.constant(cell, 0)}, [&](const auto& carried) {
+    const Int guess = carried[0];
+    uses.push_back(guess);
+    uses.push_back(bitcast(applyAtomic(op, bitcast(guess, operand.type()), operand), cell));
+    const Int found = b.emit(inst.op == Op::BufferAtomic ? Op::BufferCmpXchg : Op::ImageCmpXchg,
+                             cell, std::span<const ir::Operand>(uses), access.toAux());
+    return LoopBuilder::Iteration<1>{{found}, ne(found, guess)};
+  })[0];
+  return bitcast(old, operand.type());
+}
+
 Expr emulateAtomic(LoopBuilder& b, const Inst& inst) {
   const AtomicCell cell(b, inst);
   if (inst.op == Op::AtomicCmpXchg) return expandNarrowCompareAndSwap(b, inst, cell);

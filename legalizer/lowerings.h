@@ -144,4 +144,13 @@ Expr lowerPrivateAtomic(Rewriter& r, const Inst& inst);
 Expr narrowCrossLane(Rewriter& r, const Inst& inst);
 Expr resizeBallot(Rewriter& r, const Inst& inst);
 
+// subgroups.cc
+Expr lowerReduction(Rewriter& r, const Inst& inst);
+Expr lowerBoolReduction(Rewriter& r, const Inst& inst);
+Expr lowerShuffle(Rewriter& r, const Inst& inst);
+Expr lowerQuadPermute(Rewriter& r, const Inst& inst);
+Expr lowerDerivative(Rewriter& r, const Inst& inst);
+Expr lowerToOperand(Rewriter& r, const Inst& inst);
+Expr lowerToTrue(Rewriter& r, const Inst& inst);
+
 }  // namespace gcnc::legalizer

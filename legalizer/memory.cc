@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "gcnc/ir/resources.h"
 #include "gcnc/legalizer/atomics.h"
 #include "gcnc/legalizer/known.h"
 #include "gcnc/legalizer/lowerings.h"
@@ -72,6 +73,37 @@ MemoryAccess accessOf(const Inst& inst) {
   return access.space == AddressSpace::Private ? withoutOrdering(access) : access;
 }
 
+// An access that wraps round the end of a buffer's offsets has no meaning.
+Int bufferOffsetOf(Rewriter& r, const Inst& inst, unsigned offset) {
+  const Int start = r.operand(inst, ir::kBufferOffset);
+  return offset == 0 ? start : apply(Op::Add, start, offset, ir::kNoUnsignedWrap);
+}
+
+Expr loadPiece(Rewriter& r, const Inst& inst, unsigned offset, Type type, MemoryAccess access) {
+  const bool isNarrow = access.narrowBytes != 0;
+  if (inst.op == Op::BufferLoad) {
+    const Expr piece = r.emit(
+        inst.op, type, {inst.use(0), inst.use(1), bufferOffsetOf(r, inst, offset), inst.use(3)},
+        access.toAux());
+    if (isNarrow) r.fn.info(piece.value).facts.leadingZeros = 32 - 8 * access.narrowBytes;
+    return piece;
+  }
+  const Expr piece = r.emit(isNarrow ? Op::ZExtLoad : Op::Load, type,
+                            {offsetPointer(r.operand(inst, 0), offset)}, access.toAux());
+  if (isNarrow) piece.def().mark = kUndecidedExtension;
+  return piece;
+}
+
+void storePiece(Rewriter& r, const Inst& inst, unsigned offset, Expr piece, MemoryAccess access) {
+  if (inst.op == Op::Store) {
+    r.emitEffect(inst.op, {piece, offsetPointer(r.operand(inst, 1), offset)}, access.toAux());
+  } else {
+    r.emitEffect(inst.op,
+                 {inst.use(0), inst.use(1), bufferOffsetOf(r, inst, offset), inst.use(3), piece},
+                 access.toAux());
+  }
+}
+
 // The elements of `type`, if each piece holds whole ones. Otherwise empty.
 Pieces elementsOfPieces(Rewriter& r, Pieces pieces, Type type) {
   Vec<Expr> elements(r.scratch, type.count());
@@ -108,19 +140,16 @@ Expr splitLoad(Rewriter& r, const Inst& inst) {
   const unsigned unit = type.elementBits();
   const bool hasWideElements = type.isVector() && unit % 32 == 0;
   Vec<Expr> pieces(r.scratch);
-  forEachPiece(
-      r, accessOf(inst), type.bytes(), [&](unsigned offset, unsigned bytes, MemoryAccess access) {
-        const Expr address = offsetPointer(r.operand(inst, 0), offset);
-        const unsigned bits = std::min(bytes * 8, type.bits() - offset * 8);
-        Type pieceType = Type::scalar(std::max(bytes * 8, 32U));
-        if (hasWideElements && offset * 8 % unit == 0 && bits % unit == 0)
-          pieceType = Type::vector(bits / unit, type.element());
-        Expr piece =
-            r.emit(bytes < 4 ? Op::ZExtLoad : Op::Load, pieceType, {address}, access.toAux());
-        if (bytes < 4) piece.def().mark = kUndecidedExtension;
-        if (bits < piece.bits()) piece = trunc(piece, Type::scalar(bits));
-        pieces.push_back(piece);
-      });
+  forEachPiece(r, accessOf(inst), type.bytes(),
+               [&](unsigned offset, unsigned bytes, MemoryAccess access) {
+                 const unsigned bits = std::min(bytes * 8, type.bits() - offset * 8);
+                 Type pieceType = Type::scalar(std::max(bytes * 8, 32U));
+                 if (hasWideElements && offset * 8 % unit == 0 && bits % unit == 0)
+                   pieceType = Type::vector(bits / unit, type.element());
+                 Expr piece = loadPiece(r, inst, offset, pieceType, access);
+                 if (bits < piece.bits()) piece = trunc(piece, Type::scalar(bits));
+                 pieces.push_back(piece);
+               });
   if (pieces.size() == 1) return pieces[0];
   const Pieces elements = type.isVector() ? elementsOfPieces(r, pieces, type) : Pieces();
   return elements.size() == type.count() ? r.fromElements(elements, type)
@@ -128,7 +157,7 @@ Expr splitLoad(Rewriter& r, const Inst& inst) {
 }
 
 Expr splitStore(Rewriter& r, const Inst& inst) {
-  Expr data = r.operand(inst, 0);
+  Expr data = r.operand(inst, inst.op == Op::Store ? 0 : inst.useCount - 1);
   const MemoryAccess whole = accessOf(inst);
   const unsigned bytes = whole.narrowBytes != 0 ? whole.narrowBytes : data.type().bytes();
   // The rest of the last byte is written as zeros.
@@ -140,7 +169,7 @@ Expr splitStore(Rewriter& r, const Inst& inst) {
   forEachPiece(r, whole, bytes, [&](unsigned offset, unsigned size, MemoryAccess access) {
     Expr piece = r.slice(data, offset * 8, Type::scalar(size * 8));
     if (size < 4) piece = r.words(piece)[0];
-    r.emitEffect(Op::Store, {piece, offsetPointer(r.operand(inst, 1), offset)}, access.toAux());
+    storePiece(r, inst, offset, piece, access);
   });
   return {};
 }

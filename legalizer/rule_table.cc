@@ -21,6 +21,7 @@ constexpr Row kHalfAsFloat = widen(k16, widenHalf);
 constexpr TypeSlots kByOperand{1, 0};
 // The result, and then the second operand.
 constexpr TypeSlots kWithAmount{0, 2};
+constexpr TypeSlots kByBufferData{4, 0};
 
 bool hasSameSize(const Query& q, const Conditions&) { return q.type.bits() == q.secondType.bits(); }
 bool fillsWords(const Query& q, const Conditions&) { return q.type.bits() % 32 == 0; }
@@ -75,6 +76,9 @@ bool isOneWholeAccess(const Query& q, const Conditions& c) {
 bool isOneNarrowAccess(const Query& q, const Conditions& c) {
   const unsigned bits = q.access.narrowBytes * 8;
   return (bits == 8 || bits == 16) && bits <= q.type.bits() && isOneAccess(q, c);
+}
+bool isOneBufferAccess(const Query& q, const Conditions& c) {
+  return fillsWords(q, c) && widestAccess(q.access, bytesMoved(q), c) == bytesMoved(q);
 }
 bool isOneAtomic(const Query& q, const Conditions& c) {
   return hasAtomicInstruction(q.op, q.type, q.access, c.target);
@@ -502,11 +506,40 @@ constexpr void defineCrossLane(TableBuilder& t) {
   t.define({Permlane16, PermlaneX16}, {
     legal(k32).from(Gfx10),
     narrow(kAny, narrowCrossLane).from(Gfx10)});
-  t.define({BufferLoad, BufferStore, BufferAtomic, BufferCmpXchg, BufferLoadFormat,
-            BufferStoreFormat, ImageLoad, ImageStore, ImageAtomic, ImageCmpXchg, ImageSize,
-            ImageSample, ImageGather, ImageLod, Reduce, InclusiveScan, ExclusiveScan, Shuffle,
-            ShuffleXor, QuadPermute, Derivative, WholeQuad, SoftWholeQuad, QuadAny, WasLive, IsLive,
-            Kill, Demote, Output}, {});
+  t.define({Reduce, InclusiveScan, ExclusiveScan}, {
+    kByElement,
+    lower(k1, lowerBoolReduction),
+    lower(kScalar, lowerReduction)});
+  t.define({Shuffle, ShuffleXor}, {
+    lower(kAny, lowerShuffle)});
+  t.define({QuadPermute}, {
+    lower(kAny, lowerQuadPermute)});
+}
+
+constexpr void defineGraphics(TableBuilder& t) {
+  t.define({BufferLoad}, {
+    legal(kAny).when(isOneBufferAccess),
+    split(kAny, splitLoad)});
+  t.define({BufferStore}, {
+    legal(kAny).when(isOneBufferAccess),
+    split(kAny, splitStore)}, kByBufferData);
+  t.define({BufferAtomic, ImageAtomic}, {
+    legal(kAny).when(isOneAtomic),
+    kByLoop});
+  t.define({BufferCmpXchg, BufferLoadFormat, BufferStoreFormat, ImageLoad, ImageStore, ImageCmpXchg,
+            ImageSize, ImageSample, ImageGather, ImageLod, QuadAny}, {
+    legal(kAny)});
+  t.define({Derivative}, {
+    lower(kAny, lowerDerivative)});
+  // Helper lanes are there by now, or the stage has none.
+  t.define({WholeQuad, SoftWholeQuad}, {
+    lower(kAny, lowerToOperand)});
+  t.define({WasLive, IsLive}, {
+    lower(kAny, lowerToTrue)});
+  t.define({Kill, Demote}, {
+    refuse(kAny, "can kill lanes only in a pixel shader")});
+  t.define({Output}, {
+    refuse(kAny, "has outputs only in vertex and pixel shaders")});
 }
 
 // clang-format on
@@ -515,7 +548,7 @@ constexpr TableBuilder kBuilt = [] {
   TableBuilder t;
   for (const auto define :
        {defineStructure, defineCasts, defineArithmetic, defineOverflow, defineBits, defineFloats,
-        defineFloatFunctions, defineMemory, defineIntrinsics, defineCrossLane}) {
+        defineFloatFunctions, defineMemory, defineIntrinsics, defineCrossLane, defineGraphics}) {
     define(t);
   }
   return t;

@@ -61,6 +61,10 @@ Inst*& KnownMemory::placeOf(Inst& access) {
 void KnownMemory::write(Inst& inst) {
   Versions& versions = versions_[block_->index];
   const MemoryAccess how = inst.access();
+  if (isResourceOp(inst.op) && how.isPlain()) {
+    versions[kindOf(how.space)] = ++newestVersion_;
+    return;
+  }
   if (inst.op != Op::Store || !how.isPlain() || how.space == AddressSpace::Flat)
     return versions.fill(++newestVersion_);
   versions[kindOf(how.space)] = ++newestVersion_;
@@ -70,6 +74,22 @@ void KnownMemory::write(Inst& inst) {
 Value KnownMemory::read(Inst& load) {
   Inst*& known = placeOf(load);
   if (known != nullptr && isAvailable(known->block, *block_)) return dataOf(*known);
+  known = &load;
+  return {};
+}
+
+Value KnownMemory::readResource(Inst& load) {
+  const MemoryAccess how = load.access();
+  if (how.cacheBits != 0) return {};
+  load.mark = how.isUnclobbered ? kNeverWritten : versions_[block_->index][kindOf(how.space)];
+  uint64_t hash = load.mark;
+  for (const Operand use : load.uses()) hash = mix(hash, use.bits);
+  Inst*& known = accesses_.placeOf(hash, [&](const Inst& other) {
+    return other.op == load.op && other.aux == load.aux && other.mark == load.mark &&
+           std::ranges::equal(other.uses(), load.uses()) &&
+           fn_.typeOf(other.def()) == fn_.typeOf(load.def());
+  });
+  if (known != nullptr && isAvailable(known->block, *block_)) return known->def();
   known = &load;
   return {};
 }

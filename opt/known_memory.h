@@ -26,6 +26,8 @@ class KnownMemory {
   // What a plain load is known to give, as some type of its size. If nothing is known, the caller
   // must place the load. Uses its `mark`.
   ir::Value read(ir::Inst& load);
+  // The same for a buffer or an image, and of the same type.
+  ir::Value readResource(ir::Inst& load);
 
  private:
   using Versions = std::array<uint32_t, 3>;

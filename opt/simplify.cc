@@ -95,6 +95,7 @@ class Simplifier {
     for (Operand& use : inst.uses()) update(use);
     rewriter_.setOrigin(inst.origin);
     if (isPure(inst)) return visitPure(inst);
+    if (isResourceOp(inst.op) && !hasTrait(inst.op, kWrites)) return visitResourceLoad(inst);
     switch (inst.op) {
       case Op::Phi: return visitPhi(inst);
       case Op::Load:
@@ -218,6 +219,18 @@ class Simplifier {
     if (load.op != Op::Load && rewriter_.isNumber(type))
       learn(load.def(), deduceFacts(fn_, load, type.bits()));
     if (access.isUnclobbered && access.isSpeculatable) return rewriter_.hoist(load);
+    rewriter_.append(load);
+  }
+
+  // It stays where it is, since a descriptor that is not used may be invalid.
+  void visitResourceLoad(Inst& load) {
+    if (!load.access().isPlain()) {
+      memory_.write(load);
+    } else if (useCounts_[load.def().id] == 0) {
+      return;
+    } else if (const Value known = memory_.readResource(load)) {
+      return replace(load.def(), known);
+    }
     rewriter_.append(load);
   }
 

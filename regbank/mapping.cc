@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "gcnc/amdgcn/abi/machine_op.h"
+#include "gcnc/ir/resources.h"
 
 namespace gcnc::regbank {
 namespace {
@@ -76,6 +77,8 @@ constexpr ScalarForm kScalarForms[] = {
     {Op::Load, 128},
     {Op::ZExtLoad, 32},
     {Op::SExtLoad, 32},
+    {Op::BufferLoad, 128},
+    {Op::WholeWave, 32},
 };
 
 // A Demand for each operand of the vector form. Operands that are not listed take either bank.
@@ -85,13 +88,40 @@ struct VectorForm {
 };
 
 constexpr VectorForm kVectorForms[] = {
-    {Op::Store, "v"},          {Op::AtomicRmw, "ev"},      {Op::AtomicCmpXchg, "evv"},
-    {Op::MqsadU32, "eev"},     {Op::ReadLane, "es"},       {Op::WriteLane, "ssv"},
-    {Op::MovDpp, "v"},         {Op::UpdateDpp, "vv"},      {Op::Swizzle, "v"},
-    {Op::Permute, "vv"},       {Op::BPermute, "vv"},       {Op::Permlane16, "vvss"},
-    {Op::PermlaneX16, "vvss"}, {Op::InterpMov, "vees"},    {Op::InterpP1, "vees"},
-    {Op::InterpP2, "vvees"},   {Op::InterpP1F16, "veees"}, {Op::InterpP2F16, "vveees"},
-    {Op::Export, "eevvvv"},    {Op::ExportPacked, "eevv"},
+    {Op::Store, "v"},
+    {Op::AtomicRmw, "ev"},
+    {Op::AtomicCmpXchg, "evv"},
+    {Op::MqsadU32, "eev"},
+    {Op::ReadLane, "es"},
+    {Op::WriteLane, "ssv"},
+    {Op::MovDpp, "v"},
+    {Op::UpdateDpp, "vv"},
+    {Op::Swizzle, "v"},
+    {Op::Permute, "vv"},
+    {Op::BPermute, "vv"},
+    {Op::Permlane16, "vvss"},
+    {Op::PermlaneX16, "vvss"},
+    {Op::InterpMov, "vees"},
+    {Op::InterpP1, "vees"},
+    {Op::InterpP2, "vvees"},
+    {Op::InterpP1F16, "veees"},
+    {Op::InterpP2F16, "vveees"},
+    {Op::Export, "eevvvv"},
+    {Op::ExportPacked, "eevv"},
+    {Op::BufferLoad, "sees"},
+    {Op::BufferStore, "seesv"},
+    {Op::BufferAtomic, "seesv"},
+    {Op::BufferCmpXchg, "seesvv"},
+    {Op::BufferLoadFormat, "sees"},
+    {Op::BufferStoreFormat, "seesev"},
+    {Op::ImageLoad, "sv"},
+    {Op::ImageStore, "svev"},
+    {Op::ImageAtomic, "svev"},
+    {Op::ImageCmpXchg, "svevv"},
+    {Op::ImageSize, "sv"},
+    {Op::ImageSample, "sves"},
+    {Op::ImageGather, "sves"},
+    {Op::ImageLod, "sves"},
 };
 
 constexpr unsigned kGenCount = static_cast<unsigned>(Gen::Gfx10_3) + 1;
@@ -137,6 +167,12 @@ bool hasScalarForm(const ir::Function& fn, const ir::Inst& inst, const isa::Targ
     case Op::Load:
     case Op::ZExtLoad:
     case Op::SExtLoad: return suitsScalarLoad(inst.access());
+    case Op::BufferLoad: {
+      const ir::MemoryAccess access = inst.access();
+      return suitsScalarLoad(access) && !access.isIndexed && !access.isSwizzled &&
+             access.narrowBytes == 0 && access.cacheBits == 0 &&
+             fn.constantOf(inst.use(ir::kScalarOffset)) == 0;
+    }
     default: return true;
   }
 }
@@ -148,6 +184,7 @@ Demand demandOf(Op op, unsigned operand) {
 
 Demand demandOf(const ir::Inst& inst, unsigned operand) {
   if (!isGeneric(inst.op)) return Demand::Either;
+  if (isResourceOp(inst.op)) return demandOf(inst.op, operand);
   if (hasTrait(inst.op, ir::kReads | ir::kWrites) && operand == (inst.op == Op::Store ? 1 : 0)) {
     const AddressSpace space = inst.access().space;
     const bool takesScalarBase = space == AddressSpace::Global || space == AddressSpace::Constant;

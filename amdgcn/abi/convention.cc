@@ -44,7 +44,7 @@ constexpr unsigned kFewestFreeVgprs = 8;
 constexpr auto kIsAlwaysLowered = [] {
   std::array<bool, ir::kGenericOpCount> table{};
   for (const Op op : {Op::Argument, Op::Return, Op::FrameIndex, Op::GlobalValue, Op::AddrSpaceCast,
-                      Op::GroupStaticSize, Op::WaveSize, Op::IsShared, Op::IsPrivate})
+                      Op::GroupStaticSize, Op::WaveSize, Op::IsShared, Op::IsPrivate, Op::WasLive})
     table[static_cast<unsigned>(op)] = true;
   for (unsigned i = 0; i < kSystemValueCount; ++i)
     table[static_cast<unsigned>(Op::WorkitemIdX) + i] = true;
@@ -80,6 +80,7 @@ class Lowering {
     frame_.ending = convention_ == Convention::Callable ? Ending::Return
                     : fn_.results.empty()               ? Ending::EndProgram
                                                         : Ending::FallThrough;
+    if (needsHelpers_) startHelpers();
     if (convention_ != Convention::Callable) setUpScratch(ctx_, layout_);
     limitRegisters();
     rewrite();
@@ -154,6 +155,7 @@ class Lowering {
         return;
       case Op::FrameIndex:
       case Op::GlobalValue: references_.push_back(&inst); return;
+      case Op::WasLive: needsHelpers_ = convention_ == Convention::Pixel; return;
       case Op::IsShared:
       case Op::IsPrivate: return needAperture(inst);
       case Op::AddrSpaceCast: {
@@ -205,6 +207,19 @@ class Lowering {
     kernargs.needs =
         fn_.attributes.runtimeServices | (ctx_.target.gen < Gen::Gfx9 ? kNeedsApertures : 0);
     kernargs.bytes = kernargs.hiddenOffset + kHiddenArgumentBytes;
+  }
+
+  // In the prologue, since even the first move or spill must take the helpers' inputs along.
+  void startHelpers() {
+    const unsigned dwords = ctx_.target.maskDwords();
+    const Reg exec = Reg::exec(dwords);
+    liveLanes_ = Reg::sgpr(alignUp(frame_.inputSgprs, dwords), dwords);
+    frame_.inputSgprs = liveLanes_.code() + dwords;
+    using enum isa::Opcode;
+    frame_.prologue.push_back(
+        {.opcode = dwords == 1 ? S_MOV_B32 : S_MOV_B64, .dst = {liveLanes_}, .src = {exec}});
+    frame_.prologue.push_back(
+        {.opcode = dwords == 1 ? S_WQM_B32 : S_WQM_B64, .dst = {exec}, .src = {exec}});
   }
 
   void limitRegisters() {
@@ -308,6 +323,13 @@ class Lowering {
     fn_.info(value).bank = reg.isVgpr() ? Bank::Vgpr : Bank::Sgpr;
     fn_.info(value).isDivergent = reg.isVgpr();
     return value;
+  }
+
+  Value readMask(Reg reg) {
+    const Value mask = read(reg, s1);
+    fn_.info(mask).bank = Bank::Vcc;
+    fn_.info(mask).isDivergent = true;
+    return mask;
   }
 
   Value withFacts(Value value, ir::BitFacts facts) {
@@ -465,6 +487,8 @@ class Lowering {
         out_.append(inst);
         return;
       case Op::AddrSpaceCast: return finish(inst, castEach(inst.use(0), type));
+      case Op::WasLive:
+        return finish(inst, needsHelpers_ ? readMask(liveLanes_) : fn_.constant(s1, 1));
       case Op::GroupStaticSize: return finish(inst, fn_.constant(type, frame_.ldsBytes));
       case Op::WaveSize: return finish(inst, fn_.constant(type, ctx_.target.waveSize));
       case Op::IsShared:
@@ -584,6 +608,8 @@ class Lowering {
   ir::Emitter out_;
 
   Needs needs_;
+  bool needsHelpers_ = false;
+  Reg liveLanes_;
   std::span<BlockPlan> blocks_;
   std::span<ArgumentPlan> arguments_;
   std::array<const ir::Inst*, kSystemValueCount> firstReads_{};

@@ -27,9 +27,11 @@ inline constexpr isa::Reg kReturnAddress = isa::Reg::sgpr(30, 2);
 
 // What a vertex or a pixel shader hands on.
 struct Outputs {
-  uint32_t colorFormats = 0;      // of the colours that Op::Output wrote
-  uint16_t positionChannels = 0;  // four bits for each position, before gaps are closed
+  // These two are of Op::Output. A position has four bits, before gaps are closed.
+  uint16_t positionChannels = 0;
+  uint8_t depthChannels = 0;
   bool killsPixels = false;
+  bool endsWithNullExport = false;  // the last block runs only when every lane has been killed
 };
 
 struct Frame {

@@ -24,7 +24,6 @@ enum MachineFlag : uint16_t {
   kGlobalMemory = 1 << 8,
   kPrivateMemory = 1 << 9,
   kAnyMemory = kLocalMemory | kGlobalMemory | kPrivateMemory,
-  kNeedsHelpers = 1 << 10,  // it and what it is computed from run in whole quads
 };
 
 constexpr ir::Op toOp(isa::Opcode opcode) {

@@ -5,6 +5,7 @@
 
 #include "gcnc/amdgcn/exec/mask_opcodes.h"
 #include "gcnc/amdgcn/exec/wave_graph.h"
+#include "gcnc/amdgcn/isa/fields.h"
 #include "gcnc/support/bits.h"
 
 namespace gcnc::exec {
@@ -98,12 +99,23 @@ class Layout {
     if (!chunk.body.empty() && infoOf(code_[chunk.body.end - 1].opcode).has(isa::kEndsProgram))
       return;
     switch (ctx_.frame.ending) {
-      case abi::Ending::EndProgram: code_.push_back({.opcode = Opcode::S_ENDPGM}); break;
+      case abi::Ending::EndProgram:
+        if (ctx_.frame.outputs.endsWithNullExport) addNullExport();
+        code_.push_back({.opcode = Opcode::S_ENDPGM});
+        break;
       case abi::Ending::Return:
         code_.push_back({.opcode = Opcode::S_SETPC_B64, .src = {abi::kReturnAddress}});
         break;
       case abi::Ending::FallThrough: chunk.next = chunks_.size() - 1; break;
     }
+  }
+
+  // Tells the hardware that the wave is done, and has no pixel left.
+  void addNullExport() {
+    const isa::Export fields{.target = isa::Export::kNull, .done = true, .validMask = true};
+    code_.push_back(
+        {.opcode = masks_.move, .dst = {exec_}, .src = {Reg::integer(0, exec_.dwords())}});
+    code_.push_back({.opcode = Opcode::EXP, .mods = {.imm = fields.pack()}});
   }
 
   // The moves of each edge must run for its own lanes only, unless the others cannot tell.

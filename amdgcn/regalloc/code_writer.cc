@@ -1,5 +1,6 @@
 #include "gcnc/amdgcn/regalloc/code_writer.h"
 
+#include "gcnc/amdgcn/isa/shape.h"
 #include "gcnc/amdgcn/regalloc/shrink.h"
 
 namespace gcnc::regalloc {
@@ -46,10 +47,9 @@ void CodeWriter::write(const ir::Inst& inst, std::span<const Reg> regs) {
   for (unsigned index = 0; index < std::min<unsigned>(inst.useCount, info.srcCount); ++index) {
     machine.src[index] = regAt(inst.defCount + index);
   }
-  if (info.has(isa::kAtomic) && info.dst[0].kind != isa::OperandKind::Varies &&
-      inst.defCount != 0) {
-    // A buffer compare-and-swap returns less than the data that its result is tied to.
-    machine.dst[0] = Reg(machine.dst[0].code(), dwordsOf(info.dst[0].kind, 0));
+  if (info.has(isa::kAtomic) && inst.defCount != 0) {
+    // A compare-and-swap may return less than the data that its result is tied to.
+    machine.dst[0] = Reg(machine.dst[0].code(), isa::resultDwords(machine, 0, target_));
   }
   shrink(machine, target_);
   if (inst.has(abi::kRunsWholeWave)) [[unlikely]] {

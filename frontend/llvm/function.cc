@@ -152,6 +152,7 @@ void Translator::run() {
 }
 
 void Translator::readAttributes() {
+  fn_.attributes.ownsExports = true;
   const std::optional<Convention> convention = conventionOf(source_);
   if (!convention) {
     unsupported(

@@ -317,6 +317,14 @@ class FunctionPrinter {
     word(access.isNonTemporal, "non-temporal");
     word(access.isSpeculatable, "dereferenceable");
     word(access.isUnclobbered, "invariant");
+    word(access.isNonUniform, "non-uniform");
+    word(access.isIndexed, "indexed");
+    word(access.isSwizzled, "swizzled");
+    word(access.cacheBits != 0, fmt::format("cache({})", unsigned{access.cacheBits}));
+    word(inst.op == Op::BufferAtomic || inst.op == Op::ImageAtomic,
+         fmt::format("operation({})", wordOf(access.atomicOp)));
+    word(isResourceOp(inst.op) && access.narrowBytes != 0,
+         fmt::format("bytes({})", access.narrowBytes));
     word(inst.op != Op::Fence && hasTrait(inst.op, ir::kReads), "load");
     word(inst.op != Op::Fence && hasTrait(inst.op, ir::kWrites), "store");
     std::string scope(wordOf(access.scope));

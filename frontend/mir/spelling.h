@@ -52,7 +52,7 @@ inline constexpr std::string_view kAtomicRmwPrefix = "G_ATOMICRMW_";
 inline constexpr std::string_view kOwnSpaceSuffix = "one-as";
 
 // Whether `aux` is a MemoryAccess.
-constexpr bool hasMemoryOperand(ir::Op op) { return op >= ir::Op::Load && op <= ir::Op::MemSet; }
+constexpr bool hasMemoryOperand(ir::Op op) { return op >= ir::Op::Load && op <= ir::Op::ImageLod; }
 
 struct ModifierField {
   std::string_view name;
@@ -81,6 +81,9 @@ void forEachField(ir::Attributes& attributes, Visitor visit) {
   visit("constant32HighBits", attributes.constant32HighBits);
   visit("reservedLdsBytes", attributes.reservedLdsBytes);
   visit("reservedPixelInputs", attributes.reservedPixelInputs);
+  visit("colorFormats", attributes.colorFormats);
+  visit("readParameters", attributes.readParameters);
+  visit("ownsExports", attributes.ownsExports);
   visit("userSgprs", attributes.userSgprs);
   visit("scratchAddressSgpr", attributes.scratchAddressSgpr);
   visit("scratchOffsetSgpr", attributes.scratchOffsetSgpr);

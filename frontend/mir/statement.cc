@@ -381,6 +381,8 @@ class StatementParser {
         access.isSpeculatable = 1;
       } else if (in_.acceptWord("invariant")) {
         access.isUnclobbered = 1;
+      } else if (isResourceOp(out_.op) && parseResourceWord(access)) {
+        continue;
       } else if (in_.acceptWord("syncscope")) {
         parseScope(access);
       } else if (in_.acceptWord("unordered")) {
@@ -391,6 +393,29 @@ class StatementParser {
         return;
       }
     }
+  }
+
+  bool parseResourceWord(ir::MemoryAccess& access) {
+    const auto withArgument = [&](std::string_view word, auto parse) {
+      if (!in_.acceptWord(word)) return false;
+      in_.expect("(");
+      parse();
+      in_.expect(")");
+      return true;
+    };
+    if (in_.acceptWord("non-uniform")) {
+      access.isNonUniform = 1;
+    } else if (in_.acceptWord("indexed")) {
+      access.isIndexed = 1;
+    } else if (in_.acceptWord("swizzled")) {
+      access.isSwizzled = 1;
+    } else {
+      return withArgument("cache", [&] { access.cacheBits = in_.integer(0, 7); }) ||
+             withArgument("bytes", [&] { access.narrowBytes = in_.integer(1, 2); }) ||
+             withArgument("operation",
+                          [&] { access.atomicOp = in_.enumerator<AtomicOp>("an operation"); });
+    }
+    return true;
   }
 
   // A compare-and-swap has two, and we keep one that is as strong as both.

@@ -41,8 +41,7 @@ class Emitter {
 
   // The results are still to be named, with define() or redefine().
   Inst& inst(Op op, unsigned defCount, Operands uses, uint64_t aux = 0, uint16_t flags = 0) {
-    Inst& inst = fn.newInst(op, defCount, uses.size());
-    std::copy(uses.begin(), uses.end(), inst.uses().begin());
+    Inst& inst = fn.newInst(op, defCount, uses);
     inst.aux = aux;
     inst.flags = flags;
     inst.origin = origin;

@@ -82,16 +82,22 @@ class Function {
   Block& addBlock();
   // The new record lies in no block, and its operands are empty.
   Inst& newInst(Op op, unsigned defCount, unsigned useCount) {
-    void* memory = arena.allocate(sizeof(Inst) + (defCount + useCount) * sizeof(Operand));
-    Inst* inst = new (memory) Inst{.op = op,
-                                   .defCount = static_cast<uint16_t>(defCount),
-                                   .useCount = static_cast<uint16_t>(useCount)};
-    for (unsigned i = 0; i < defCount + useCount; ++i) new (inst->operands() + i) Operand;
-    return *inst;
+    Inst& inst = allocateInst(op, defCount, useCount);
+    for (Operand& use : inst.uses()) new (&use) Operand;
+    return inst;
+  }
+  // The same, with operands.
+  Inst& newInst(Op op, unsigned defCount, std::span<const Operand> uses) {
+    Inst& inst = allocateInst(op, defCount, uses.size());
+    Operand* next = inst.uses().data();
+    for (const Operand& use : uses) new (next++) Operand(use);
+    return inst;
   }
   // Invalidates references to ValueInfo.
   Value newValue(Type type, Inst* def = nullptr) {
-    values_.push_back({.def = def, .type = type});
+    ValueInfo& info = values_.emplace_back();
+    info.def = def;
+    info.type = type;
     return {values_.size() - 1};
   }
 
@@ -101,7 +107,7 @@ class Function {
 
   // Counts the unused id zero, so it is the size for a side table.
   uint32_t valueCount() const { return values_.size(); }
-  void reserveValues(uint32_t count) { values_.reserve(count); }
+  void reserveValues(uint32_t count) { values_.reserveExactly(count); }
   ValueInfo& info(Value value) { return values_[value.id]; }
   const ValueInfo& info(Value value) const { return values_[value.id]; }
   Type typeOf(Value value) const { return info(value).type; }
@@ -132,6 +138,14 @@ class Function {
   bool mayUseResources = true;  // expandToLoops() clears it if it meets no buffer or image
 
  private:
+  Inst& allocateInst(Op op, unsigned defCount, unsigned useCount) {
+    void* memory = arena.allocate(sizeof(Inst) + (defCount + useCount) * sizeof(Operand));
+    Inst* inst = new (memory) Inst{.op = op,
+                                   .defCount = static_cast<uint16_t>(defCount),
+                                   .useCount = static_cast<uint16_t>(useCount)};
+    for (Operand& def : inst->defs()) new (&def) Operand;
+    return *inst;
+  }
   Value intern(Op op, Type type, uint64_t bits);
   Value& internSlot(Op op, Type type, uint64_t bits);
 

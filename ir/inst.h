@@ -27,7 +27,7 @@ struct Value {
   bool operator==(const Value&) const = default;
 };
 
-struct Operand {
+struct alignas(8) Operand {
   enum class Kind : uint8_t { None, Value, Immediate, Register };
 
   constexpr Operand() = default;
@@ -55,7 +55,9 @@ struct Operand {
   Value value() const { return {bits}; }
   Bank registerBank() const { return static_cast<Bank>(bits); }
 
-  bool operator==(const Operand&) const = default;
+  constexpr bool operator==(const Operand& other) const {
+    return std::bit_cast<uint64_t>(*this) == std::bit_cast<uint64_t>(other);
+  }
 
   uint32_t bits = 0;  // the value's id, the immediate, or the register's bank
   // The bits of an isa::Reg: the register itself, or the one that a value must be in here.

@@ -43,14 +43,6 @@ Type typeOf(isa::Slot slot, const isa::Target& target) {
 
 }  // namespace
 
-Value Selector::newValue(Type type, Bank bank, Inst& def) {
-  const Value value = fn.newValue(type, &def);
-  fn.info(value).bank = bank;
-  fn.info(value).hasClass = true;
-  state(value);
-  return value;
-}
-
 void Selector::keep(Inst& inst) {
   for (const Operand use : inst.uses()) countUse(use);
   out_.append(inst);
@@ -126,61 +118,81 @@ Source Selector::withSignApplied(Source source, OperandKind kind) {
                      (source.abs ? *bits & ~sign : *bits) ^ (source.neg ? sign : 0));
 }
 
+// Makes the sources whose bits are set in `scalarSources` fit the constant bus, after the masks.
+void Selector::fitScalarSources(Inst& inst, unsigned scalarSources, std::span<const Value> values) {
+  const Opcode opcode = abi::toOpcode(inst.op);
+  const isa::OpcodeInfo& info = infoOf(opcode);
+  const std::span<Operand> uses = inst.uses();
+  ConstantBus bus(target.constantBusLimit(opcode));
+  if (info.src[uses.size() - 1].kind == OperandKind::Mask)
+    bus.tryToAdd(uses.back(), OperandKind::Mask);
+  // Last to first, so that what is copied is the first source, which is most often shared.
+  for (unsigned index = uses.size(); index-- > 0;) {
+    if ((scalarSources >> index & 1) == 0) continue;
+    const OperandKind kind = info.src[index].kind;
+    if (uses[index].isImmediate()) {
+      if (canEncodeLiteral(opcode, uses, index, abi::modifiersOf(inst)) &&
+          bus.tryToAdd(uses[index], kind)) {
+        continue;
+      }
+      if (bus.hasRoom()) uses[index] = inSgpr(values[index]);
+    }
+    if (uses[index].isImmediate() || !bus.tryToAdd(uses[index], kind))
+      uses[index] = inVgpr(values[index]);
+  }
+}
+
 Inst& Selector::valuInst(Opcode opcode, List<Source> sources, Modifiers mods) {
   const isa::OpcodeInfo& info = infoOf(opcode);
-  std::array<Operand, 4> storage;
-  const std::span<Operand> uses = std::span(storage).first(sources.size());
-  ConstantBus bus(target.constantBusLimit(opcode));
+  Inst& inst = fn.newInst(abi::toOp(opcode), info.dstCount, sources.size());
+  const std::span<Operand> uses = inst.uses();
   std::array<Value, 4> values;
   unsigned scalarSources = 0;
+  unsigned busReads = 0;
+  bool hasLiteral = false;
   for (unsigned index = 0; index < uses.size(); ++index) {
     const isa::Slot slot = info.src[index];
-    Source source = sources[index];
-    if (source.neg || source.abs) {
-      source = withSignApplied(source, slot.kind);
+    Value value = sources[index].value;
+    if (sources[index].neg || sources[index].abs) [[unlikely]] {
+      const Source source = withSignApplied(sources[index], slot.kind);
       mods.neg |= unsigned{source.neg} << index;
       mods.abs |= unsigned{source.abs} << index;
+      value = source.value;
     }
-    const Value value = values[index] = source.value;
-    if (slot.kind == OperandKind::Mask) {
-      bus.tryToAdd(uses[index] = inSgpr(value), slot.kind);
+    values[index] = value = get(value);
+    if (fn.info(value).bank == Bank::Vgpr) {
+      uses[index] = value;
+    } else if (slot.kind == OperandKind::Mask) {
+      uses[index] = inSgpr(value);
+      ++busReads;
     } else if (slot.place == Place::Vgpr || (info.has(isa::kTied) && index == info.tiedSource())) {
       uses[index] = inVgpr(value);
     } else {
       uses[index] = operandFor(value, slot.kind);
-      if (!uses[index].isRegister() && !isVgpr(value)) scalarSources |= 1U << index;
+      if (uses[index].isRegister()) continue;
+      hasLiteral |= uses[index].isImmediate();
+      scalarSources |= 1U << index;
+      ++busReads;
     }
   }
-
-  // Last to first, so that what is copied is the first source, which is most often shared.
-  bool hasShortLiteral = false;
-  for (unsigned index = uses.size(); scalarSources != 0 && index-- > 0;) {
-    if ((scalarSources >> index & 1) == 0) continue;
-    const Value value = values[index];
-    const OperandKind kind = info.src[index].kind;
-    if (uses[index].isImmediate()) {
-      if (canEncodeLiteral(opcode, uses, index, mods) && bus.tryToAdd(uses[index], kind)) {
-        hasShortLiteral = !target.hasVop3Literals();
-        continue;
-      }
-      if (bus.hasRoom()) uses[index] = inSgpr(value);
-    }
-    if (uses[index].isImmediate() || !bus.tryToAdd(uses[index], kind)) uses[index] = inVgpr(value);
-  }
+  inst.aux = abi::toAux(mods);
+  if (busReads > 1 || hasLiteral) fitScalarSources(inst, scalarSources, values);
 
   const bool isPromoted = info.formatOn(target.gen) <= isa::Format::Vopc && !info.has(isa::kNoVop3);
-  const auto form = static_cast<uint16_t>(isPromoted ? isa::Form::Vop3 : isa::Form::Native);
-  Inst& inst =
-      out_.inst(abi::toOp(opcode), info.dstCount, uses, abi::toAux(mods), form | wholeWaveFlags_);
-  for (const Operand use : uses) countUse(use);
+  inst.flags =
+      static_cast<uint16_t>(isPromoted ? isa::Form::Vop3 : isa::Form::Native) | wholeWaveFlags_;
+  inst.origin = out_.origin;
+  keep(inst);
   for (unsigned index = 0; index < info.dstCount; ++index) {
     const isa::Slot slot = info.dst[index];
     const bool isMask = slot.kind == OperandKind::Mask;
     const Bank bank = isMask ? Bank::Vcc : slot.place == Place::Sgpr ? Bank::Sgpr : Bank::Vgpr;
-    const Value result = newValue(typeOf(slot, target), bank, inst);
-    inst.defs()[index] = isMask && hasShortLiteral
-                             ? abi::fixedTo(result, isa::Reg::vcc(target.maskDwords()))
-                             : result;
+    inst.defs()[index] = newValue(typeOf(slot, target), bank, inst);
+    // Only the short encodings hold the literal, and they write VCC.
+    if (isMask && hasLiteral && !target.hasVop3Literals() &&
+        std::ranges::any_of(uses, &Operand::isImmediate)) {
+      inst.defs()[index].reg = isa::Reg::vcc(target.maskDwords()).bits();
+    }
   }
   ++clock_;
   return inst;

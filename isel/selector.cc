@@ -8,9 +8,11 @@
 namespace gcnc::isel {
 namespace {
 
-bool isCast(const Inst& inst) {
-  return inst.op == Op::Bitcast || inst.op == Op::PtrToInt || inst.op == Op::IntToPtr ||
-         (inst.op == Op::Copy && inst.uses()[0].isValue());
+// For about one and a half machine values for each instruction.
+uint32_t expectedValueCount(const ir::Function& fn) {
+  uint32_t count = fn.valueCount() + 128;
+  for (const ir::Block* block : fn.blocks) count += block->insts.size() * 3 / 2;
+  return count;
 }
 
 bool isInterpolation(Op op) { return op >= Op::InterpMov && op <= Op::InterpP2F16; }
@@ -23,9 +25,9 @@ Selector::Selector(abi::PassContext& ctx)
       optimizes(ctx.options.optimizes),
       scratchDescriptor(ctx.frame.scratchDescriptor),
       out_(ctx.fn),
-      states_(ctx.scratch, ctx.fn.valueCount() * 3),
+      states_(ctx.scratch, expectedValueCount(ctx.fn)),
       hoistBudgets_(ctx.scratch.array<HoistBudget>(ctx.fn.blocks.size())) {
-  fn.reserveValues(fn.valueCount() * 3);
+  fn.reserveValues(expectedValueCount(fn));
   Inst& execSource = fn.newInst(Op::Copy, 1, 1);
   exec_ = fn.newValue(maskType(), &execSource);
   fn.info(exec_).bank = Bank::Sgpr;
@@ -33,6 +35,8 @@ Selector::Selector(abi::PassContext& ctx)
   survey();
   if (!wholeWaveValues_.empty()) markWholeWaveValues();
 }
+
+void Selector::addStates() { states_.resize(fn.valueCount() + 64); }
 
 void Selector::survey() {
   Value m0;
@@ -84,14 +88,12 @@ void Selector::markWholeWaveValues() {
 
 void Selector::enterBlock(ir::Block& block, Vec<Inst*>& old) {
   out_.rewrite(block, old);
-  block.insts.reserve(old.size() * 2 + 2);
+  block.insts.reserveExactly(old.size() * 3 / 2 + 2);
   sccHolds = {};
   if (!m0IsSetOnce_) m0Holds_ = {};
 }
 
-void Selector::enterInst(const Inst& inst) {
-  out_.origin = inst.origin;
-  if (wholeWaveValues_.empty()) return;
+void Selector::setWholeWaveFlags(const Inst& inst) {
   const bool isWholeWave =
       inst.defCount != 0 && inst.defs()[0].isValue() && states_[inst.def().id].isWholeWave;
   wholeWaveFlags_ = isWholeWave ? abi::kRunsWholeWave | abi::kWritesWholeWave : 0;
@@ -104,7 +106,7 @@ bool Selector::canReadOperandsOf(const Inst& inst) const {
          !isWholeWave();
 }
 
-Value Selector::withoutCasts(Value value) const {
+Value Selector::pastCasts(Value value) const {
   while (isCast(fn.defOf(value)) && canReadOperandsOf(fn.defOf(value)) && fn.typeOf(value) != s1) {
     value = fn.defOf(value).use(0);
   }
@@ -117,15 +119,7 @@ const Inst* Selector::definition(Value value) const {
                                                                                         : nullptr;
 }
 
-const Inst* Selector::matchOnlyUse(Value value, Op op) const {
-  if (!optimizes || states_[value.id].useCount != 1) return nullptr;
-  const Inst* def = match(value, op);
-  const bool isFolded =
-      def != nullptr && states_[def->def().id].useCount == 1 && def->block->loop == block().loop;
-  return isFolded ? def : nullptr;
-}
-
-Source Selector::floatSource(Value value) const {
+Source Selector::withoutSigns(Value value) const {
   Source source = value;
   for (;;) {
     const Inst* def = definition(source.value);

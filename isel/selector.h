@@ -56,7 +56,10 @@ class Selector {
 
   // The walk. `old` receives the block's generic instructions.
   void enterBlock(ir::Block& block, Vec<Inst*>& old);
-  void enterInst(const Inst& inst);
+  void enterInst(const Inst& inst) {
+    out_.origin = inst.origin;
+    if (!wholeWaveValues_.empty()) setWholeWaveFlags(inst);
+  }
   ir::Block& block() const { return out_.block(); }
 
   // Generic values.
@@ -68,20 +71,33 @@ class Selector {
   // The definition of `value`, past casts and copies, if its operands can be read from here.
   const Inst* definition(Value value) const;
   const Inst* match(Value value, Op op) const {
+    if (const Op own = fn.defOf(value).op; own != op && !mayBeCast(own)) return nullptr;
     const Inst* def = definition(value);
     return def != nullptr && def->op == op ? def : nullptr;
   }
   // The same, if folding it into the current instruction gets rid of it.
-  const Inst* matchOnlyUse(Value value, Op op) const;
-  Value withoutCasts(Value value) const;
+  const Inst* matchOnlyUse(Value value, Op op) const {
+    const Inst* def = optimizes && hasOneUse(value) ? match(value, op) : nullptr;
+    return def != nullptr && hasOneUse(def->def()) && def->block->loop == block().loop ? def
+                                                                                       : nullptr;
+  }
+  Value withoutCasts(Value value) const {
+    return mayBeCast(fn.defOf(value).op) ? pastCasts(value) : value;
+  }
   // Without the FNeg and FAbs that a float operand can do itself.
-  Source floatSource(Value value) const;
+  Source floatSource(Value value) const {
+    const Op op = fn.defOf(value).op;
+    return op == Op::FNeg || op == Op::FAbs || mayBeCast(op) ? withoutSigns(value) : value;
+  }
   // The operand of a bitwise not, or no value.
   Value matchNot(Value value) const;
 
   // Machine values.
   void bind(Value generic, Value machine);
-  Value get(Value value);
+  Value get(Value value) {
+    const Value machine = state(value).machine;
+    return machine && !isWholeWave() ? machine : lookUp(value);
+  }
   std::optional<uint64_t> constantOf(Value value) { return fn.constantOf(get(value)); }
   Value constant(uint32_t bits) { return fn.constant(s32, bits); }
   bool isVgpr(Value value) { return fn.info(get(value)).bank == Bank::Vgpr; }
@@ -114,7 +130,13 @@ class Selector {
   }
   // Appends an instruction that exists already, once its operands are machine values.
   void keep(Inst& inst);
-  Value newValue(Type type, Bank bank, Inst& def);
+  Value newValue(Type type, Bank bank, Inst& def) {
+    const Value value = fn.newValue(type, &def);
+    ir::ValueInfo& info = fn.info(value);
+    info.bank = bank;
+    info.hasClass = true;
+    return state(value).machine = value;
+  }
   // An inline constant, a literal or a register.
   Operand operandFor(Value value, isa::OperandKind kind);
   void countUse(Operand use) {
@@ -145,7 +167,7 @@ class Selector {
 
  private:
   struct State {
-    Value machine;         // of a generic value
+    Value machine;         // of a generic value; a machine value has itself
     Value firstDword;      // the dwords of a machine value have consecutive ids
     Value copyOrOriginal;  // see `isCopy`
     Value scalarCopy;      // of a constant
@@ -162,11 +184,21 @@ class Selector {
 
   State& state(Value value) {
     if (value.id >= states_.size()) [[unlikely]]
-      states_.resize(fn.valueCount() + 64);
+      addStates();
     return states_[value.id];
   }
+  void addStates();
+  Value lookUp(Value value);
   void survey();
   void markWholeWaveValues();
+  void setWholeWaveFlags(const Inst& inst);
+  Source withoutSigns(Value value) const;
+  void fitScalarSources(Inst& inst, unsigned scalarSources, std::span<const Value> values);
+  static bool mayBeCast(Op op) {
+    return op == Op::Bitcast || op == Op::PtrToInt || op == Op::IntToPtr || op == Op::Copy;
+  }
+  static bool isCast(const Inst& inst) { return mayBeCast(inst.op) && inst.uses()[0].isValue(); }
+  Value pastCasts(Value value) const;
   bool canReadOperandsOf(const Inst& inst) const;
   Value original(Value value);
   Value pieceOfMerge(const Inst& merge, unsigned index);

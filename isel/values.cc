@@ -14,8 +14,10 @@ constexpr uint32_t kCopyLifetime = 96;
 
 void Selector::bind(Value generic, Value machine) {
   machine = get(machine);
-  const bool isPerLane = fn.info(generic).bank == Bank::Vgpr;
-  if (isPerLane && fn.defOf(machine).block != nullptr) machine = inVgpr(machine);
+  if (fn.info(generic).bank == Bank::Vgpr && fn.info(machine).bank != Bank::Vgpr &&
+      fn.defOf(machine).block != nullptr) {
+    machine = inVgpr(machine);
+  }
   if (isWholeWave() && fn.info(machine).bank == Bank::Vgpr) {
     // Ordinary users get a copy: the next whole-wave write would reach lanes that have moved on.
     wholeWaveValues_[generic.id] = machine;
@@ -26,15 +28,15 @@ void Selector::bind(Value generic, Value machine) {
   states_[generic.id].machine = machine;
 }
 
-Value Selector::get(Value value) {
+Value Selector::lookUp(Value value) {
   if (const Value machine = state(value).machine) {
-    if (!isWholeWave() || value.id >= wholeWaveValues_.size()) [[likely]]
-      return machine;
+    if (value.id >= wholeWaveValues_.size()) return machine;
     const Value wholeWave = wholeWaveValues_[value.id];
     return wholeWave && reachesWholeWave(*fn.defOf(wholeWave).block, block()) ? wholeWave : machine;
   }
   const Type type = fn.typeOf(value);
-  if (type.bits() % 32 == 0 || fn.defOf(value).block != nullptr) return value;
+  if (fn.defOf(value).block != nullptr) return value;
+  if (type.bits() % 32 == 0) return state(value).machine = value;
   // Bits above a value's width are junk, and sign extension gives the most inline constants.
   const Type whole = type == s1 ? maskType() : Type::vector(type.dwords(), s32);
   const Value widened = fn.isUndef(value)

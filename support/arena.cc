@@ -7,24 +7,26 @@ Arena::~Arena() {
 }
 
 void Arena::reset() {
+  for (Chunk* chunk = first_; chunk != nullptr; chunk = chunk->next) chunk->room = chunk->capacity;
   current_ = nullptr;
   next_ = end_ = nullptr;
 }
 
 void Arena::enterChunkWithRoom(size_t bytes) {
   constexpr size_t kSmallestChunk = size_t{32} << 10;
-  Chunk** link = current_ != nullptr ? &current_->next : &first_;
-  while (*link != nullptr && (*link)->capacity < bytes) link = &(*link)->next;
+  if (current_ != nullptr) current_->room = end_ - next_;
+  Chunk** link = &first_;
+  while (*link != nullptr && (*link)->room < bytes) link = &(*link)->next;
   if (*link == nullptr) {
-    // Growing by a quarter keeps both the number of chunks and the unused tail small.
+    // Growing by an eighth keeps both the number of chunks and the unused tail small.
     const size_t capacity =
-        std::max({bytes, kSmallestChunk, reservedBytes_ / 4 & ~(kAlignment - 1)});
-    *link = new (::operator new(sizeof(Chunk) + capacity)) Chunk{nullptr, capacity};
+        std::max({bytes, kSmallestChunk, reservedBytes_ / 8 & ~(kAlignment - 1)});
+    *link = new (::operator new(sizeof(Chunk) + capacity)) Chunk{nullptr, capacity, capacity};
     reservedBytes_ += capacity;
   }
   current_ = *link;
-  next_ = reinterpret_cast<std::byte*>(current_ + 1);
-  end_ = next_ + current_->capacity;
+  end_ = reinterpret_cast<std::byte*>(current_ + 1) + current_->capacity;
+  next_ = end_ - current_->room;
 }
 
 }  // namespace gcnc

@@ -67,6 +67,7 @@ class Arena {
   struct Chunk {
     Chunk* next;
     size_t capacity;
+    size_t room;  // at its end; not kept up while it is the current one
   };
 
   void enterChunkWithRoom(size_t bytes);

@@ -47,6 +47,13 @@ class Vec {
       grow(size_t{size_} + 1);
     return data_[size_++] = item;
   }
+  // Filling in the new item where it lies is much faster than copying one that was just put
+  // together.
+  T& emplace_back() {
+    if (size_ == capacity_) [[unlikely]]
+      grow(size_t{size_} + 1);
+    return *new (data_ + size_++) T{};
+  }
   T pop_back() { return data_[--size_]; }
   void append(std::span<const T> items) {
     reserve(size_ + items.size());
@@ -80,6 +87,10 @@ class Vec {
   void reserve(size_t capacity) {
     if (capacity > capacity_) grow(capacity);
   }
+  // For a known final size, where doubling would waste memory.
+  void reserveExactly(size_t capacity) {
+    if (capacity > capacity_) moveTo(capacity);
+  }
   void swap(Vec& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(arena_, other.arena_);
@@ -88,8 +99,9 @@ class Vec {
   }
 
  private:
-  [[gnu::noinline]] void grow(size_t needed) {
-    const size_t capacity = std::max({needed, size_t{capacity_} * 2, size_t{4}});
+  void grow(size_t needed) { moveTo(std::max({needed, size_t{capacity_} * 2, size_t{4}})); }
+
+  [[gnu::noinline]] void moveTo(size_t capacity) {
     T* data = arena_->uninitialized<T>(capacity).data();
     std::copy(begin(), end(), data);
     data_ = data;

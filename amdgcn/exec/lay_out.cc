@@ -237,7 +237,8 @@ class Layout {
       if (chunk.next != kNowhere) chunks_[chunk.next].isReached = true;
     }
 
-    program_.code.reserve(code_.size() + size_t{2} * order.size());
+    // With room for the waits.
+    program_.code.reserve(code_.size() + code_.size() / 4 + size_t{2} * order.size());
     program_.blockStarts.reserve(order.size());
     for (const uint32_t index : order) {
       const Chunk& chunk = chunks_[index];

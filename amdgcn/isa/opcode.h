@@ -47,10 +47,11 @@ constexpr bool isFloat(OperandKind kind) {
   return kind >= OperandKind::V2F16 && kind <= OperandKind::F64;
 }
 
+inline constexpr uint8_t kDwordsOfKind[] = {0, 1, 1, 2, 3, 4, 8, 16, 2, 1, 1, 1, 1, 2, 0, 0};
+
 // 0 for None and Varies.
 constexpr unsigned dwordsOf(OperandKind kind, unsigned maskDwords) {
-  constexpr uint8_t kDwords[] = {0, 1, 1, 2, 3, 4, 8, 16, 2, 1, 1, 1, 1, 2, 0, 0};
-  return kind == OperandKind::Mask ? maskDwords : kDwords[static_cast<unsigned>(kind)];
+  return kind == OperandKind::Mask ? maskDwords : kDwordsOfKind[static_cast<unsigned>(kind)];
 }
 
 // Where an operand may lie, in the most permissive encoding of its opcode.

@@ -47,7 +47,9 @@ class Assigner {
   void run() {
     graph_.code.clear();
     graph_.origins.clear();
-    graph_.code.reserve(units_.instCount + size_t{4} * graph_.blocks.size() + 16);
+    // With room for moves, and for what layout adds.
+    graph_.code.reserve(units_.instCount + units_.instCount / 8 + size_t{3} * graph_.blocks.size() +
+                        16);
     graph_.spareSgprs = budget_.spareSgprs;
     graph_.usesSpareSgprs = false;
     if (ctx_.frame.ending == abi::Ending::Return) findSlotsForCallersLanes();
@@ -85,12 +87,14 @@ class Assigner {
       const WaveBlock& wavePred =
           modelAmong(block, block.preds.size(), [&](unsigned index) { return block.preds[index]; });
       inherit(block, wavePred, false);
+      ends_[block.index].waveModel = &wavePred;
       const WaveBlock* lanePred = nullptr;
       if (block.source != nullptr) {
         lanePred = &modelAmong(block, block.source->preds.size(), [&](unsigned index) {
           return &graph_.blockOf(*block.source->preds[index]);
         });
         inherit(block, *lanePred, true);
+        ends_[block.index].laneModel = lanePred;
       }
       if (budget_.spills && block.isLoopHeader()) spillWhatLoopIgnores(block);
       if (!own.phis.empty()) placePhis(block, wavePred, *lanePred);
@@ -197,8 +201,7 @@ class Assigner {
 
   void noteDefinition(UnitId unit, unsigned code) {
     if (!budget_.spills) return;
-    definitions_.push_back(
-        {writer_.startRange(), registers_.block->index, {unit, static_cast<uint16_t>(code)}});
+    definitions_.push_back({writer_.startRange(), registers_.block->index, {unit, code}});
   }
 
   void assign(const Inst& inst, WaveBlock& block) {
@@ -386,7 +389,10 @@ class Assigner {
     Vec<const Inst*> oldOrigins(ctx_.fn.arena);
     old.swap(graph_.code);
     oldOrigins.swap(graph_.origins);
-    graph_.code.reserve(old.size() + old.size() / 4);
+    const size_t stores = std::ranges::count_if(definitions_, [&](const Definition& definition) {
+      return spills_.slotOf(definition.placed.unit) != kNoSlot;
+    });
+    graph_.code.reserve(old.size() + 2 * stores + size_t{8} * graph_.blocks.size() + 16);
     const Definition* next = definitions_.begin();
     for (WaveBlock* block : graph_.blocks) {
       const exec::CodeRange body = std::exchange(block->body, {writer_.startRange(), 0});

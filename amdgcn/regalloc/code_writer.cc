@@ -33,9 +33,12 @@ void CodeWriter::write(const ir::Inst& inst, std::span<const Reg> regs) {
     if (inst.op == ir::Op::GlobalValue) writeConstantAddress(inst, regs[0]);
     return;
   }
-  Instruction machine{.opcode = abi::toOpcode(inst.op),
-                      .form = static_cast<isa::Form>(inst.flags & abi::kFormMask),
-                      .mods = abi::modifiersOf(inst)};
+  if (inst.has(abi::kRunsWholeWave)) setExec(kAllLanes);
+  if (keepsOrigins_) graph_.origins.push_back(&inst);
+  Instruction& machine = code_.emplace_back();
+  machine.opcode = abi::toOpcode(inst.op);
+  machine.form = static_cast<isa::Form>(inst.flags & abi::kFormMask);
+  machine.mods = abi::modifiersOf(inst);
   const isa::OpcodeInfo& info = infoOf(machine.opcode);
   const auto regAt = [&](unsigned index) {
     const ir::Operand operand = inst.operands()[index];
@@ -52,13 +55,7 @@ void CodeWriter::write(const ir::Inst& inst, std::span<const Reg> regs) {
     machine.dst[0] = Reg(machine.dst[0].code(), isa::resultDwords(machine, 0, target_));
   }
   shrink(machine, target_);
-  if (inst.has(abi::kRunsWholeWave)) [[unlikely]] {
-    setExec(kAllLanes);
-    write(machine, &inst);
-    restoreExec();
-  } else {
-    write(machine, &inst);
-  }
+  if (inst.has(abi::kRunsWholeWave)) restoreExec();
 }
 
 void CodeWriter::writeConstantAddress(const ir::Inst& inst, Reg result) {

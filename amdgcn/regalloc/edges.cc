@@ -26,8 +26,6 @@ class EdgeWriter {
       }
     }
     for (WaveBlock* block : graph_.blocks) {
-      const std::span<const Placement> exit = ends_[block->index].exit;
-      for (const Placement placed : exit) codesAtExit_[placed.unit] = placed.code;
       writeEdges(*block, block->successors(), false, block->waveMoves);
       if (block->source != nullptr) {
         std::array<WaveBlock*, 2> targets{};
@@ -37,7 +35,9 @@ class EdgeWriter {
         writeEdges(*block, std::span(targets).first(block->source->succCount), true,
                    block->laneMoves);
       }
-      for (const Placement placed : exit) codesAtExit_[placed.unit] = kNoRegister;
+      if (!std::exchange(knowsExit_, false)) continue;
+      for (const Placement placed : ends_[block->index].exit)
+        codesAtExit_[placed.unit] = kNoRegister;
     }
   }
 
@@ -45,22 +45,29 @@ class EdgeWriter {
   void writeEdges(const WaveBlock& from, std::span<WaveBlock* const> targets, bool isLaneEdge,
                   std::array<exec::EdgeCode, 2>& codes) {
     for (unsigned slot = 0; slot < targets.size(); ++slot) {
+      exec::EdgeCode& code = codes[slot] = {};
+      const BlockEnds& target = ends_[targets[slot]->index];
+      const bool isModel = (isLaneEdge ? target.laneModel : target.waveModel) == &from;
+      if (isModel && units_.blocks[targets[slot]->index].phis.empty()) continue;
+      if (!std::exchange(knowsExit_, true)) {
+        for (const Placement placed : ends_[from.index].exit)
+          codesAtExit_[placed.unit] = placed.code;
+      }
       moves_.clear();
       RegSet written;
       bool writesSlot = false;
-      forEachTransfer(from, *targets[slot], isLaneEdge, [&](const Move& move) {
+      forEachTransfer(from, *targets[slot], isLaneEdge, isModel, [&](const Move& move) {
         if (move.to == move.from) return;
         moves_.push_back(move);
         move.to.isRegister() ? written.add(move.to.index()) : void(writesSlot = true);
       });
-      exec::EdgeCode& code = codes[slot] = {};
       if (moves_.empty()) continue;
       code.begin = writer_.startRange();
       writer_.moveAll(moves_);
       code.end = writer_.position();
       if (targets.size() == 1 || writesSlot) continue;
       code.isHarmlessToOtherEdge = true;
-      forEachTransfer(from, *targets[1 - slot], isLaneEdge, [&](const Move& move) {
+      forEachTransfer(from, *targets[1 - slot], isLaneEdge, false, [&](const Move& move) {
         for (const Location end : {move.to, move.from}) {
           if (end.isRegister() && written.has(end.index())) code.isHarmlessToOtherEdge = false;
         }
@@ -70,12 +77,14 @@ class EdgeWriter {
 
   // Visits a move, which may be one in place, for each unit that the edge must deliver.
   template <typename Visit>
-  void forEachTransfer(const WaveBlock& from, const WaveBlock& to, bool isLaneEdge, Visit visit) {
+  void forEachTransfer(const WaveBlock& from, const WaveBlock& to, bool isLaneEdge, bool onlyPhis,
+                       Visit visit) {
     const auto sourceOf = [&](UnitId unit) {
       return codesAtExit_[unit] != kNoRegister ? Location::inRegister(codesAtExit_[unit])
                                                : writer_.homeOf(unit);
     };
     for (const Placement placed : ends_[to.index].entry) {
+      if (onlyPhis) break;
       const Unit& unit = units_[placed.unit];
       if ((unit.file == File::Vector) != isLaneEdge || unit.block == to.index) continue;
       visit(Move{Location::inRegister(placed.code), sourceOf(placed.unit), unit.file});
@@ -95,6 +104,7 @@ class EdgeWriter {
   const Spills& spills_;
   CodeWriter& writer_;
   std::span<uint16_t> codesAtExit_;  // of the block whose edges are being written
+  bool knowsExit_ = false;           // that is filled in only on demand
   std::span<uint16_t> codesOfPhis_;
   Vec<Move> moves_;
 };

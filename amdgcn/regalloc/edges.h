@@ -11,6 +11,9 @@ namespace gcnc::regalloc {
 struct BlockEnds {
   std::span<const Placement> entry;  // phis included
   std::span<const Placement> exit;
+  // The predecessors whose registers the block took over. Their edges have only phis to move.
+  const exec::WaveBlock* waveModel = nullptr;
+  const exec::WaveBlock* laneModel = nullptr;
 };
 
 void writeEdgeMoves(abi::PassContext& ctx, const Units& units, std::span<const BlockEnds> ends,

@@ -15,7 +15,21 @@ constexpr unsigned firstWordOf(File file) {
 constexpr unsigned endWordOf(File file) { return file == File::Scalar ? 2 : RegSet::kWords; }
 
 // The positions in a word at which a tuple may start.
-constexpr uint64_t startsOf(unsigned alignment) { return UINT64_MAX / lowBits(alignment); }
+constexpr uint64_t startsOf(unsigned alignment) {
+  return alignment == 1 ? UINT64_MAX : alignment == 2 ? UINT64_MAX / 3 : UINT64_MAX / 15;
+}
+
+constexpr bool isAligned(unsigned code, File file, unsigned size) {
+  return (code & (alignmentOf(file, size) - 1)) == 0;
+}
+
+// Holes first, to keep room for tuples.
+constexpr uint64_t bestForOneUnit(uint64_t open, File file) {
+  const uint64_t holes = file == File::Scalar
+                             ? open & ~((open >> 1 & startsOf(2)) | (open & startsOf(2)) << 1)
+                             : open & ~(open << 1) & ~(open >> 1);
+  return holes != 0 ? holes : open;
+}
 
 }  // namespace
 
@@ -58,9 +72,9 @@ bool Registers::widen(File file) {
   return false;
 }
 
-bool Registers::holdsTuple(UnitId first, unsigned size) const {
+bool Registers::isWholeTuple(UnitId first, unsigned size) const {
   const unsigned code = codeOf(first);
-  if (code == kNoRegister || code % alignmentOf(units_[first].file, size) != 0) return false;
+  if (!isAligned(code, units_[first].file, size)) return false;
   for (unsigned index = 1; index < size; ++index) {
     if (codeOf(first + index) != code + index) return false;
   }
@@ -119,13 +133,10 @@ void Registers::spill(UnitId unit) {
 }
 
 std::span<const Placement> Registers::snapshot(Arena& arena) const {
+  std::array<Placement, kRegisterCodes> placements;
   unsigned count = 0;
-  for (unsigned word = 0; word < RegSet::kWords; ++word)
-    count += std::popcount(occupied_.word(word));
-  const std::span<Placement> placements = arena.uninitialized<Placement>(count);
-  Placement* next = placements.data();
-  occupied_.forEach([&](unsigned code) { *next++ = {owners_[code], static_cast<uint16_t>(code)}; });
-  return placements;
+  occupied_.forEach([&](unsigned code) { placements[count++] = {owners_[code], code}; });
+  return arena.copy<Placement>(std::span(placements).first(count));
 }
 
 uint16_t Registers::hintOf(UnitId unit) const {
@@ -147,14 +158,15 @@ uint16_t Registers::hintedPlace(UnitId first, unsigned size, bool avoidsLocked) 
   const UnitId group = first - info.groupOffset;
   unsigned base = kNoRegister;
   for (unsigned step = 0; step < info.groupSize && base == kNoRegister; ++step) {
-    const unsigned offset = (info.groupOffset + step) % info.groupSize;
+    unsigned offset = info.groupOffset + step;
+    if (offset >= info.groupSize) offset -= info.groupSize;
     const unsigned hint = hintOf(group + offset);
     if (hint != kNoRegister && hint % isa::kFirstVgprCode >= offset) base = hint - offset;
   }
   const unsigned code = base + info.groupOffset;
   if (base == kNoRegister || base + info.groupSize > kRegisterCodes ||
-      base % alignmentOf(info.file, info.groupSize) != 0 ||
-      code % alignmentOf(info.file, size) != 0 || !isOpen(info.file, code, size, avoidsLocked)) {
+      !isAligned(base, info.file, info.groupSize) || !isAligned(code, info.file, size) ||
+      !isOpen(info.file, code, size, avoidsLocked)) {
     return kNoRegister;
   }
   for (unsigned offset = 0; offset < info.groupSize; ++offset) {
@@ -174,18 +186,24 @@ uint16_t Registers::findRange(File file, unsigned size, bool avoidsLocked,
   };
   for (unsigned word = firstWordOf(file); word < endWordOf(file); ++word) {
     uint64_t starts = openFrom(word * 64);
-    if (size == 1) {
-      // Holes first, to keep room for tuples.
-      const uint64_t holes =
-          file == File::Scalar
-              ? starts & ~((starts >> 1 & startsOf(2)) | (starts & startsOf(2)) << 1)
-              : starts & ~(starts << 1) & ~(starts >> 1);
-      if (holes != 0) starts = holes;
-    }
+    if (size == 1) starts = bestForOneUnit(starts, file);
     starts &= startsOf(alignmentOf(file, size));
     for (unsigned index = 1; index < size && starts != 0; ++index)
       starts &= openFrom(word * 64 + index);
     if (starts != 0) return word * 64 + std::countr_zero(starts);
+  }
+  return kNoRegister;
+}
+
+// The usual case of findFor(), in which the unit is in no group and nothing is in the way.
+uint16_t Registers::findAlone(UnitId unit) const {
+  const File file = units_[unit].file;
+  const RegSet& window = windows_[static_cast<unsigned>(file)];
+  const uint16_t hint = hintOf(unit);
+  if (hint != kNoRegister && window.has(hint) && isFree(hint)) return hint;
+  for (unsigned word = firstWordOf(file); word < endWordOf(file); ++word) {
+    const uint64_t open = window.word(word) & ~occupied_.word(word) & ~reserved_.word(word);
+    if (open != 0) return word * 64 + std::countr_zero(bestForOneUnit(open, file));
   }
   return kNoRegister;
 }
@@ -198,10 +216,11 @@ uint16_t Registers::findFor(UnitId first, unsigned size, bool avoidsLocked) {
       !(avoidsLocked && locked_.hasAny(isa::kVccCode, size))) {
     return isa::kVccCode;
   }
-  uint16_t code = hintedPlace(first, size, avoidsLocked);
+  uint16_t code = info.groupSize == 1 && !avoidsLocked ? findAlone(first)
+                                                       : hintedPlace(first, size, avoidsLocked);
   if (code != kNoRegister) return code;
   for (const bool avoidsReserved : {true, false}) {
-    if (info.groupSize > size && info.groupOffset % alignmentOf(info.file, size) == 0) {
+    if (info.groupSize > size && isAligned(info.groupOffset, info.file, size)) {
       code = findRange(info.file, info.groupSize, avoidsLocked, avoidsReserved);
       if (code != kNoRegister) return code + info.groupOffset;
     }
@@ -248,7 +267,7 @@ uint16_t Registers::cheapestRange(UnitId first, unsigned size, bool avoidsLocked
   uint16_t best = kNoRegister;
   unsigned bestCost = UINT32_MAX;
   window.forEach([&](unsigned code) {
-    if (code % alignmentOf(file, size) != 0 || !window.hasAll(code, size)) return;
+    if (!isAligned(code, file, size) || !window.hasAll(code, size)) return;
     unsigned cost = 0;
     for (unsigned index = 0; index < size; ++index) {
       const unsigned at = code + index;

@@ -12,8 +12,8 @@ namespace gcnc::regalloc {
 struct OutOfRegisters {};
 
 struct Placement {
-  UnitId unit;
-  uint16_t code;
+  UnitId unit : kUnitBits;
+  uint32_t code : 32 - kUnitBits;
 };
 
 class Registers {
@@ -28,7 +28,9 @@ class Registers {
   uint16_t codeOf(UnitId unit) const { return states_[unit].code; }
   bool isFree(unsigned code) const { return !occupied_.has(code); }
   bool isUsable(File file, unsigned code) const { return budget_.of(file).has(code); }
-  bool holdsTuple(UnitId first, unsigned size) const;
+  bool holdsTuple(UnitId first, unsigned size) const {
+    return codeOf(first) != kNoRegister && (size == 1 || isWholeTuple(first, size));
+  }
 
   // Takes a register over from the end of another block.
   void restore(UnitId unit, unsigned code) {
@@ -51,7 +53,7 @@ class Registers {
 
   // Registers that the current instruction uses. Nothing moves into or out of them.
   void lock(unsigned code, unsigned size) {
-    for (unsigned index = 0; index < size; ++index) locked_.add(code + index);
+    size == 1 ? locked_.add(code) : locked_.addRange(code, code + size);
   }
   void unlockAll() { locked_ = {}; }
 
@@ -74,6 +76,8 @@ class Registers {
   };
 
   RegSet& windowOf(File file) { return windows_[static_cast<unsigned>(file)]; }
+  bool isWholeTuple(UnitId first, unsigned size) const;
+  uint16_t findAlone(UnitId unit) const;
   void openWindow(File file, unsigned waves);
   uint16_t hintOf(UnitId unit) const;
   bool isOpen(File file, unsigned code, unsigned size, bool avoidsLocked) const;

@@ -46,13 +46,16 @@ class Numbering {
         if (inst->op == Op::Merge) adoptPieces(*inst);
       }
     }
-    units_.all.reserve(instCount * 3 / 2 + 32);
+    units_.all.reserve(instCount * 5 / 4 + 64);
     insts_.reserve(instCount + 16);
     addInputs();
     units_.blocks = ctx_.scratch.array<UnitBlock>(graph_.blocks.size());
     for (const WaveBlock* block : graph_.blocks) number(*block);
     for (const WaveBlock* block : graph_.blocks) numberPhiOperands(*block);
     units_.instCount = insts_.size();
+    if (units_.all.size() > kMostUnits)
+      ir::failIn(fn_, ErrorKind::OverLimit, "it has over {} dwords of values; split it",
+                 kMostUnits);
     return std::move(units_);
   }
 
@@ -113,13 +116,14 @@ class Numbering {
     if (home.merge) return home.first = unitsOfDefinition(home.merge) + home.offset;
     const unsigned size = dwordsOf(value);
     const bool isTuple = size <= kMaxTuple;
-    Unit unit{.block = block_,
-              .groupSize = static_cast<uint8_t>(isTuple ? size : 1),
-              .file = fileOf(value)};
+    const File file = fileOf(value);
     home.first = units_.all.size();
     for (unsigned offset = 0; offset < size; ++offset) {
+      Unit& unit = units_.all.emplace_back();
+      unit.block = block_;
       unit.groupOffset = isTuple ? offset : 0;
-      units_.all.push_back(unit);
+      unit.groupSize = isTuple ? size : 1;
+      unit.file = file;
     }
     return home.first;
   }

@@ -17,6 +17,8 @@ namespace gcnc::regalloc {
 
 using UnitId = uint32_t;
 inline constexpr UnitId kNoUnit = UINT32_MAX;
+inline constexpr unsigned kUnitBits = 23;
+inline constexpr uint32_t kMostUnits = 1U << kUnitBits;
 // A register is known by its operand code.
 inline constexpr uint16_t kNoRegister = UINT16_MAX;
 inline constexpr unsigned kMaxTuple = 16;

@@ -4,6 +4,7 @@ namespace gcnc::sync {
 
 Edits::Edits(isa::Program& program, Arena& scratch)
     : program_(program),
+      scratch_(scratch),
       edits_(scratch),
       editsOfBlock_(scratch.array<Range>(program.blockCount())) {}
 
@@ -23,10 +24,10 @@ void Edits::add(const Edit& edit) {
 
 void Edits::apply() {
   if (edits_.empty()) return;
-  const Vec<isa::Instruction> unedited = std::move(program_.code);
-  Vec<isa::Instruction>& code = program_.code;  // NOLINT(bugprone-use-after-move): it is empty
-  const std::span<const isa::Instruction> old = unedited;
-  code.reserve(old.size() + edits_.size());
+  Vec<isa::Instruction>& code = program_.code;
+  const std::span<const isa::Instruction> old = scratch_.copy<isa::Instruction>(code);
+  code.clear();
+  code.reserveExactly(old.size() + edits_.size());
 
   uint32_t next = 0;  // the first old instruction that is neither copied nor removed
   for (uint32_t block = 0; block < program_.blockCount(); ++block) {

@@ -39,6 +39,7 @@ class Edits {
   void add(const Edit& edit);
 
   isa::Program& program_;
+  Arena& scratch_;
   Vec<Edit> edits_;
   std::span<Range> editsOfBlock_;
   uint32_t block_ = 0;

@@ -130,7 +130,7 @@ void Translator::run() {
     valueCount += size;
   }
   bindings_ = PointerMap<Binding>(module_.scratch, valueCount);
-  fn_.reserveValues(valueCount * 3);
+  fn_.reserveValues(valueCount * 4);
 
   out_.appendTo(fn_.entry());
   fn_.parameters.reserve(source_.arg_size());

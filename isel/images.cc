@@ -43,12 +43,12 @@ constexpr Sampling kSamplings[] = {
 };
 #undef VARIANTS
 
-struct Atomic {
+struct ImageAtomicRow {
   AtomicOp op;
   Opcode opcode;
 };
 
-constexpr Atomic kAtomics[] = {
+constexpr ImageAtomicRow kImageAtomics[] = {
   {AtomicOp::Exchange, IMAGE_ATOMIC_SWAP},
   {AtomicOp::Add,      IMAGE_ATOMIC_ADD},  {AtomicOp::Sub,     IMAGE_ATOMIC_SUB},
   {AtomicOp::SMin,     IMAGE_ATOMIC_SMIN}, {AtomicOp::SMax,    IMAGE_ATOMIC_SMAX},
@@ -68,7 +68,7 @@ Opcode opcodeOf(const Inst& inst, ir::ImageMode mode) {
     case Op::ImageSize: return IMAGE_GET_RESINFO;
     case Op::ImageLod: return IMAGE_GET_LOD;
     case Op::ImageAtomic:
-      for (const Atomic& row : kAtomics) {
+      for (const ImageAtomicRow& row : kImageAtomics) {
         if (row.op == inst.access().atomicOp) return row.opcode;
       }
       break;

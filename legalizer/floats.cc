@@ -1,13 +1,10 @@
 // Multiply-add, minimum and maximum, rounding to integers, exponents and classes.
-#include <limits>
 
 #include "gcnc/legalizer/known.h"
 #include "gcnc/legalizer/lowerings.h"
 
 namespace gcnc::legalizer {
 namespace {
-
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 Expr emitAs(Op op, Rewriter& r, const Inst& inst) {
   return r.emit(op, r.resultType(inst), inst.uses(), 0, inst.flags);

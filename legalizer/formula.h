@@ -6,12 +6,16 @@
 
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <optional>
 
 #include "gcnc/ir/emitter.h"
 #include "gcnc/support/bits.h"
 
 namespace gcnc::legalizer {
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 using ir::Inst;
 using ir::Op;

@@ -1,6 +1,5 @@
 // Reductions, scans, shuffles and derivatives, in the moves between lanes that each chip has:
 // ds_swizzle_b32 before gfx8, then DPP, whose reach across rows gfx10 replaces with permlane.
-#include <limits>
 
 #include "gcnc/amdgcn/isa/fields.h"
 #include "gcnc/ir/diagnostic.h"
@@ -35,7 +34,6 @@ constexpr Reduction kReductions[] = {
 
 // At `type`, for operands that had `bits` bits.
 Expr identityOf(Rewriter& r, ReduceOp op, Type type, unsigned bits) {
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
   const auto largest = static_cast<int64_t>(lowBits(bits - 1));
   switch (op) {
     case ReduceOp::Mul: return r.constant(type, 1);

@@ -1,6 +1,5 @@
 // Exponentials, logarithms, powers, sine and cosine of f32, on the hardware's approximations.
 #include <cmath>
-#include <limits>
 #include <numbers>
 
 #include "gcnc/legalizer/known.h"
@@ -8,9 +7,6 @@
 
 namespace gcnc::legalizer {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 // v_exp_f32 and v_log_f32 flush denormals in any mode, so those are scaled around them.
 bool needsScaling(const Rewriter& r, Float x) {

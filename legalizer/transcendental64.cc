@@ -1,15 +1,11 @@
 // Exponentials, logarithms, powers, sine and cosine of f64, which the hardware lacks. Each reduces
 // its argument to a short interval and sums a Taylor series there.
-#include <limits>
 #include <numbers>
 
 #include "gcnc/legalizer/lowerings.h"
 
 namespace gcnc::legalizer {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 // A number of about 106 bits: a double, and the error of rounding to it.
 struct Precise {

@@ -93,9 +93,9 @@ struct Survey {
   bool mayDemote = false;
 };
 
-class Lowering {
+class HelperLowering {
  public:
-  Lowering(abi::PassContext& ctx, const Survey& survey)
+  HelperLowering(abi::PassContext& ctx, const Survey& survey)
       : ctx_(ctx), fn_(ctx.fn), survey_(survey), out_(ctx.fn), old_(ctx.scratch) {}
 
   void run() {
@@ -348,7 +348,7 @@ class Lowering {
 void lowerHelperLanes(abi::PassContext& ctx) {
   if (ctx.fn.attributes.convention != ir::Convention::Pixel) return;
   const Survey survey(ctx.fn, ctx.scratch);
-  if (survey.lastNeed != nullptr || survey.asksAboutLiveness) Lowering(ctx, survey).run();
+  if (survey.lastNeed != nullptr || survey.asksAboutLiveness) HelperLowering(ctx, survey).run();
 }
 
 }  // namespace gcnc::graphics

@@ -45,9 +45,9 @@ unsigned maskOf(const Channels& channels) {
 Operand& doneBitOf(Inst& exportInst) { return exportInst.uses()[exportInst.useCount - 2]; }
 Operand& validMaskBitOf(Inst& exportInst) { return exportInst.uses().back(); }
 
-class Lowering {
+class OutputLowering {
  public:
-  explicit Lowering(abi::PassContext& ctx)
+  explicit OutputLowering(abi::PassContext& ctx)
       : ctx_(ctx),
         fn_(ctx.fn),
         out_(ctx.fn),
@@ -254,7 +254,7 @@ class Lowering {
 void lowerOutputs(abi::PassContext& ctx) {
   const ir::Convention convention = ctx.fn.attributes.convention;
   if (convention == ir::Convention::Vertex || convention == ir::Convention::Pixel)
-    Lowering(ctx).run();
+    OutputLowering(ctx).run();
 }
 
 }  // namespace gcnc::graphics

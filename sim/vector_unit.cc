@@ -270,6 +270,12 @@ class VectorInstruction {
     const unsigned omod = flushes && !op_.ieee ? inst_.mods.omod : 0;
     const bool clamps = inst_.mods.clamp != 0;
     if (!flushes && !clamps) return;
+    if (kind == OperandKind::V2F16 && flushes) {
+      forEachLane(op_.active, [&](unsigned lane) {
+        uint32_t& pair = op_.resultLow[lane];
+        pair = uint32_t{flushDenormal<uint16_t>(pair >> 16)} << 16 | flushDenormal<uint16_t>(pair);
+      });
+    }
     const bool clampsNan = mode::kDx10Clamp.get(wave_.mode) != 0;
     withFloatType(kind, [&]<typename F>(F) {
       LaneOperation finishing = op_;

@@ -210,7 +210,8 @@ class Assigner {
     }
     std::array<Reg, kMostOperands> regs;
     registers_.unlockAll();
-    if (!areUsesInPlace(inst)) gatherUses(inst);
+    const bool packs = budget_.spills && mayLeaveNoGap(inst);
+    if (packs || !areUsesInPlace(inst)) gatherUses(inst, packs);
     for (unsigned index = 0; index < inst.useCount; ++index) {
       const Operand use = inst.uses()[index];
       if (!use.isValue()) continue;
@@ -244,8 +245,23 @@ class Assigner {
     });
   }
 
+  // Whether VGPR operands that lie scattered could leave no room for one of the tuples.
+  bool mayLeaveNoGap(const Inst& inst) const {
+    unsigned dwords = 0;
+    unsigned gaps = 1;
+    unsigned largest = 1;
+    for (const Operand operand : std::span(inst.operands(), inst.defCount + inst.useCount)) {
+      if (!operand.isValue() || units_[operand.bits].file != File::Vector) continue;
+      dwords += sizeOf(operand);
+      largest = std::max(largest, sizeOf(operand));
+      ++gaps;
+    }
+    return largest > 1 && dwords + gaps * (largest - 1) > budget_.countOf(File::Vector);
+  }
+
   // Fixed operands first, then from large to small, since those have the fewest places to go.
-  void gatherUses(const Inst& inst) {
+  // With `packs`, VGPR operands go to the lowest registers.
+  void gatherUses(const Inst& inst, bool packs) {
     struct Range {
       UnitId first;
       UnitId end;
@@ -271,7 +287,10 @@ class Assigner {
     };
     while (count != 0) {
       Range* next = std::ranges::max_element(storage.data(), storage.data() + count, {}, urgency);
-      registers_.gather(next->first, next->end - next->first, next->fixed);
+      const unsigned size = next->end - next->first;
+      if (packs && next->fixed == kNoRegister && units_[next->first].file == File::Vector)
+        next->fixed = registers_.lowestUnlockedVgprs(size);
+      registers_.gather(next->first, size, next->fixed);
       *next = storage[--count];
     }
   }

@@ -329,6 +329,14 @@ uint16_t Registers::makeRoomFor(UnitId first, unsigned size, bool avoidsLocked, 
   return code;
 }
 
+uint16_t Registers::lowestUnlockedVgprs(unsigned size) const {
+  const RegSet& window = windows_[static_cast<unsigned>(File::Vector)];
+  for (unsigned code = isa::kFirstVgprCode; code + size <= kRegisterCodes; ++code) {
+    if (window.hasAll(code, size) && !locked_.hasAny(code, size)) return code;
+  }
+  return kNoRegister;
+}
+
 void Registers::gather(UnitId first, unsigned size, uint16_t fixed) {
   const File file = units_[first].file;
   uint16_t code = fixed;

@@ -63,6 +63,8 @@ class Registers {
   uint16_t makeRoomFor(UnitId first, unsigned size, bool avoidsLocked, uint16_t fixed);
   // Lets the file use more registers, at the price of occupancy. False if it has them all.
   bool widen(File file);
+  // Whether they are free or not; kNoRegister if there are none.
+  uint16_t lowestUnlockedVgprs(unsigned size) const;
   // Brings units side by side into registers, and locks those.
   void gather(UnitId first, unsigned size, uint16_t fixed);
 

@@ -32,7 +32,10 @@ uint64_t compute(const Step& step, unsigned lane) {
     case Op::FindHighBit: return word(0) == 0 ? -1 : std::countl_zero(word(0));
     case Op::FindLowBit: return word(0) == 0 ? -1 : std::countr_zero(word(0));
     case Op::FindSignBit: return findSignBit(word(0));
-    case Op::TrigPreop: return trigPreop(wide(0), word(1));
+    case Op::TrigPreop: {
+      const uint64_t segment = trigPreop(wide(0), word(1));
+      return step.floatMode.keepsDenormals16And64 ? segment : flushDenormal(segment);
+    }
     case Op::PackRtz: {
       const uint32_t pair = packTowardZero(real(0), real(1));
       if (step.floatMode.keepsDenormals16And64) return pair;

@@ -360,15 +360,16 @@ TEST(ConventionOnSimulator, FlatPointersReachEverySpaceAndKeepNull) {
 }
 
 // The caller has a stack of its own, and keeps values in preserved registers across the calls.
+// No argument is `inreg`: llc-22 passes that in s0, although its own callees read it from s16.
 constexpr std::string_view kCaller = R"(
-  declare hidden {i32, half, <3 x i16>} @mixed(i32 inreg, half, <3 x i16>, i8 signext, <27 x i32>, i32,
+  declare hidden {i32, half, <3 x i16>} @mixed(i32, half, <3 x i16>, i8 signext, <26 x i32>, i32,
       ptr addrspace(5) byval([2 x i32]))
   declare hidden [40 x i32] @many(i32)
   define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %one) {
     %pair = alloca [2 x i32], addrspace(5)
     store [2 x i32] [i32 100, i32 2000], ptr addrspace(5) %pair
-    %r = call {i32, half, <3 x i16>} @mixed(i32 inreg %one, half 1.5, <3 x i16> <i16 1, i16 2, i16 3>,
-        i8 signext -4, <27 x i32> splat (i32 30), i32 50000, ptr addrspace(5) byval([2 x i32]) %pair)
+    %r = call {i32, half, <3 x i16>} @mixed(i32 %one, half 1.5, <3 x i16> <i16 1, i16 2, i16 3>,
+        i8 signext -4, <26 x i32> splat (i32 30), i32 50000, ptr addrspace(5) byval([2 x i32]) %pair)
     %m = call [40 x i32] @many(i32 %one)
     %last = extractvalue [40 x i32] %m, 39
     store {i32, half, <3 x i16>} %r, ptr addrspace(1) %out
@@ -377,8 +378,8 @@ constexpr std::string_view kCaller = R"(
     ret void
   })";
 constexpr std::string_view kCallees = R"(
-  define {i32, half, <3 x i16>} @mixed(i32 inreg %one, half %h, <3 x i16> %v, i8 signext %small,
-      <27 x i32> %filler, i32 %onStack, ptr addrspace(5) byval([2 x i32]) %pair) {
+  define {i32, half, <3 x i16>} @mixed(i32 %one, half %h, <3 x i16> %v, i8 signext %small,
+      <26 x i32> %filler, i32 %onStack, ptr addrspace(5) byval([2 x i32]) %pair) {
     %own = alloca [4 x i32], align 64, addrspace(5)
     %slot = getelementptr i32, ptr addrspace(5) %own, i32 %one
     store volatile i32 %onStack, ptr addrspace(5) %slot
@@ -386,7 +387,7 @@ constexpr std::string_view kCallees = R"(
     %second = getelementptr i32, ptr addrspace(5) %pair, i32 %one
     %b = load i32, ptr addrspace(5) %second
     %c = sext i8 %small to i32
-    %d = extractelement <27 x i32> %filler, i32 26
+    %d = extractelement <26 x i32> %filler, i32 25
     %address = ptrtoint ptr addrspace(5) %own to i32
     %misalignment = urem i32 %address, 64
     %id = call i32 @llvm.amdgcn.workitem.id.y()

@@ -76,6 +76,19 @@ TEST(Allocation, KeepsWholeWaveValuesFromLanesThatWait) {
   EXPECT_EQ(failureOnAnyChip(routine), "");
 }
 
+// Whole-wave values take so many of the registers that the operands and the result just fit.
+TEST(Allocation, FitsTheLargestInstructionIntoWhatTheFloorLeaves) {
+  Routine routine = routineWith({.vectors = 30, .maxVgprs = kVgprFloor});
+  const std::string_view plain = "%t0 = add i32 %v, %i";
+  routine.body.replace(routine.body.find(plain), plain.size(), R"(
+      %own = call i64 @llvm.amdgcn.set.inactive(i64 %wide, i64 5) | %square = mul i64 %own, %own
+      %window = call i64 @llvm.amdgcn.strict.wwm(i64 %square)
+      %sums = call <4 x i32> @llvm.amdgcn.mqsad.u32.u8(i64 %window, i32 %x1, <4 x i32> %quad)
+      %t0 = call i32 @llvm.vector.reduce.xor(<4 x i32> %sums))");
+  routine.parameters += ", i64 %wide, <4 x i32> %quad";
+  for (const Chip chip : std::span(kSixChips).subspan(1)) EXPECT_EQ(failureOf(routine, {chip}), "");
+}
+
 // The checker sees to it that every register of the caller's comes back.
 TEST(Allocation, AFunctionSpillsRatherThanTakeItsCallersRegisters) {
   for (const Chip chip : kSixChips) {

@@ -8,6 +8,7 @@
 #include "gcnc/api/boundary.h"
 #include "gcnc/api/pipeline.h"
 #include "gcnc/api/shader_state.h"
+#include "gcnc/frontend/spirv/translate.h"
 
 namespace gcnc {
 namespace {
@@ -20,6 +21,23 @@ void set(Field& field, int64_t value, std::string_view name, int64_t least, int6
   if (value < least || value > most)
     fail(ErrorKind::InvalidInput, "{} is {}, but must be {} to {}", name, value, least, most);
   field = static_cast<Field>(value);
+}
+
+// Those that hold whatever the source is.
+void applyCommonOptions(const CompileOptions& options, ir::Attributes& attributes) {
+  attributes.reservedLdsBytes = options.reservedLdsBytes;
+  attributes.maxVgprs = std::min<uint32_t>(options.maxVgprs, UINT16_MAX);
+  attributes.maxSgprs = std::min<uint32_t>(options.maxSgprs, UINT16_MAX);
+  attributes.minWaves = std::min<uint32_t>(options.minWaves, UINT16_MAX);
+  set(attributes.reservedPixelInputs, options.reservedPixelInputs, "reservedPixelInputs", 0,
+      UINT16_MAX);
+  attributes.colorFormats = 0;
+  for (unsigned index = 0; index < options.colorFormats.size(); ++index) {
+    uint32_t format = 0;
+    set(format, static_cast<int64_t>(options.colorFormats[index]), "one of colorFormats", 0,
+        static_cast<int64_t>(ColorFormat::Rgba32));
+    attributes.colorFormats |= format << 4 * index;
+  }
 }
 
 void applyOptions(const CompileOptions& options, ir::Attributes& attributes) {
@@ -37,22 +55,10 @@ void applyOptions(const CompileOptions& options, ir::Attributes& attributes) {
     }
     set(attributes.maxWorkgroupSize, lanes, "the product of workgroupSize", 1, kMaxWorkgroupSize);
   }
-  attributes.reservedLdsBytes = options.reservedLdsBytes;
-  attributes.maxVgprs = std::min<uint32_t>(options.maxVgprs, UINT16_MAX);
-  attributes.maxSgprs = std::min<uint32_t>(options.maxSgprs, UINT16_MAX);
-  attributes.minWaves = std::min<uint32_t>(options.minWaves, UINT16_MAX);
+  applyCommonOptions(options, attributes);
   set(attributes.userSgprs, options.userSgprs, "userSgprs", -1, kLastSgpr);
-  set(attributes.reservedPixelInputs, options.reservedPixelInputs, "reservedPixelInputs", 0,
-      UINT16_MAX);
   if (isKernel) return;
   attributes.readParameters = options.readParameters;
-  attributes.colorFormats = 0;
-  for (unsigned index = 0; index < options.colorFormats.size(); ++index) {
-    uint32_t format = 0;
-    set(format, static_cast<int64_t>(options.colorFormats[index]), "one of colorFormats", 0,
-        static_cast<int64_t>(ColorFormat::Rgba32));
-    attributes.colorFormats |= format << 4 * index;
-  }
   set(attributes.scratchAddressSgpr, options.scratchAddressSgpr, "scratchAddressSgpr", -1,
       kLastSgpr);
   set(attributes.scratchOffsetSgpr, options.scratchOffsetSgpr, "scratchOffsetSgpr", -1, kLastSgpr);
@@ -108,16 +114,12 @@ ShaderBinary binaryOf(const abi::PassContext& ctx, Stage stage) {
   return binary;
 }
 
-ShaderBinary compile(const api::ShaderState& shader, const CompileOptions& options,
-                     api::Workspace& workspace) {
-  const isa::Target target = api::targetOf(options);
+ShaderBinary compile(ir::Module& module, Stage stage, const isa::Target& target,
+                     const CompileOptions& options, api::Workspace& workspace) {
   abi::PassOptions passOptions = api::passOptionsOf(options);
-  if (shader.stage == Stage::Kernel) passOptions.os = abi::Os::Amdhsa;
-  ir::Module& module = workspace.newModule();
-  applyOptions(options, shader.copyTo(module, workspace.scratch()).attributes);
-
+  if (stage == Stage::Kernel) passOptions.os = abi::Os::Amdhsa;
   const auto functions = workspace.compile(module, target, passOptions);
-  ShaderBinary binary = binaryOf(*functions[0], shader.stage);
+  ShaderBinary binary = binaryOf(*functions[0], stage);
   const output::CodeObject object{functions, target, passOptions.os};
   if (options.wantsAssembly) binary.assembly = output::writeAssembly(object);
   if (options.wantsObject) binary.object = output::writeElf(object, workspace.scratch());
@@ -138,7 +140,28 @@ absl::StatusOr<ShaderBinary> Compiler::compileShader(const Shader& shader,
       fail(ErrorKind::InvalidInput,
            "the shader has been moved from, or there was no memory for it");
     if (workspace_ == nullptr) workspace_ = std::make_unique<api::Workspace>();
-    return compile(*shader.state_, options, *workspace_);
+    const isa::Target target = api::targetOf(options);
+    ir::Module& module = workspace_->newModule();
+    applyOptions(options, shader.state_->copyTo(module, workspace_->scratch()).attributes);
+    return compile(module, shader.state_->stage, target, options, *workspace_);
+  } catch (...) {
+    return api::statusOfCurrentException();
+  }
+}
+
+absl::StatusOr<SpirvBinary> Compiler::compileSpirv(const SpirvShader& shader,
+                                                   const CompileOptions& options) noexcept {
+  try {
+    if (workspace_ == nullptr) workspace_ = std::make_unique<api::Workspace>();
+    const isa::Target target = api::targetOf(options);
+    ir::Module& module = workspace_->newModule();
+    ShaderLinkage linkage;
+    ir::Function& fn = spirv::translate(shader, target, module, workspace_->scratch(), linkage);
+    applyCommonOptions(options, fn.attributes);
+    const Stage stage = fn.attributes.convention == ir::Convention::Vertex  ? Stage::Vertex
+                        : fn.attributes.convention == ir::Convention::Pixel ? Stage::Pixel
+                                                                            : Stage::Compute;
+    return SpirvBinary{compile(module, stage, target, options, *workspace_), std::move(linkage)};
   } catch (...) {
     return api::statusOfCurrentException();
   }

@@ -59,11 +59,12 @@ struct VertexAttribute {
 // Four dwords that pass from a vertex shader to a fragment shader.
 struct Varying {
   // The slots after the 32 locations.
-  static constexpr uint8_t kDistances = 32;  // two slots: clip distances, then cull distances
-  static constexpr uint8_t kViewportIndex = 34;
-  static constexpr uint8_t kPrimitiveId = 35;
-  static constexpr uint8_t kPointCoord = 36;  // the rasteriser makes it; nothing exports it
-  static constexpr uint8_t kSlots = 37;
+  static constexpr uint8_t kClipDistances = 32;  // and the next
+  static constexpr uint8_t kCullDistances = 34;  // and the next
+  static constexpr uint8_t kViewportIndex = 36;
+  static constexpr uint8_t kPrimitiveId = 37;
+  static constexpr uint8_t kPointCoord = 38;  // the rasteriser makes it; nothing exports it
+  static constexpr uint8_t kSlots = 39;
 
   uint8_t slot = 0;
   uint8_t components = 0xf;  // a mask

@@ -17,6 +17,13 @@ class Ancestry {
     nodes_[0] = {};
   }
 
+  // Makes room for more nodes.
+  void reserve(Arena& arena, size_t nodeCount) {
+    if (nodeCount <= nodes_.size()) return;
+    const std::span<Node> old = std::exchange(nodes_, arena.uninitialized<Node>(4 * nodeCount));
+    std::copy(old.begin(), old.end(), nodes_.begin());
+  }
+
   void add(uint32_t node, uint32_t parent) {
     const Node& above = nodes_[parent];
     const Node& far = nodes_[above.jump];

@@ -20,12 +20,17 @@ struct Flags {
   using Text = Flag<std::string>;
   using List = cl::list<std::string>;
 
-  List paths{cl::Positional, cl::desc("[FILE.ll | FILE.bc | FILE.mir | -]")};
+  List paths{cl::Positional, cl::desc("[FILE.ll | FILE.bc | FILE.mir | FILE.spv | -]")};
   Text output{"o", cl::value_desc("FILE"),
               cl::desc("Where to write; - is standard output (default: beside the input)")};
   Flag<Language> language{"x", cl::desc("The input's language (default: by name and content)"),
                           cl::values(clEnumValN(Language::LlvmIr, "ir", "LLVM IR or bitcode"),
-                                     clEnumValN(Language::Mir, "mir", "generic MIR"))};
+                                     clEnumValN(Language::Mir, "mir", "generic MIR"),
+                                     clEnumValN(Language::Spirv, "spirv", "SPIR-V"))};
+  Text entryPoint{"entry-point", cl::value_desc("NAME"),
+                  cl::desc("Of a SPIR-V module (default: the first)")};
+  List specializations{"specialize", cl::CommaSeparated, cl::value_desc("ID=BITS"),
+                       cl::desc("Set SPIR-V specialisation constants to these integers")};
   Text cpu{"mcpu", cl::value_desc("CHIP"),
            cl::desc("A name or gfx number (default: tahiti); 'help' lists them")};
   Text triple{"mtriple", cl::value_desc("TRIPLE"),
@@ -76,6 +81,16 @@ void require(bool holds, std::string_view problem) {
   if (!holds) fail(ErrorKind::InvalidInput, "{}", problem);
 }
 
+Specialization parseSpecialization(llvm::StringRef text) {
+  auto [id, bits] = text.split('=');
+  const bool isNegative = bits.consume_front("-");
+  Specialization parsed;
+  require(!id.getAsInteger(10, parsed.id) && !bits.getAsInteger(0, parsed.bits),
+          "-specialize takes an id and an integer, such as 3=64 or 0=0x3f800000");
+  if (isNegative) parsed.bits = -parsed.bits;
+  return parsed;
+}
+
 CommandLine interpret(const Flags& flags) {
   const bool reports = flags.report == Report::Json;
   require(flags.level <= 3, "the optimisation level must be -O0 to -O3");
@@ -101,7 +116,8 @@ CommandLine interpret(const Flags& flags) {
                 flags.triple,
                 flags.arch,
                 {flags.attributes.begin(), flags.attributes.end()},
-                flags.language},
+                flags.language,
+                flags.entryPoint},
       .fileType = flags.fileType,
       .options = {.optimizes = flags.level != 0,
                   .usesGreedyBanks = flags.greedyBanks || (!flags.fastBanks && flags.level != 0),
@@ -111,6 +127,8 @@ CommandLine interpret(const Flags& flags) {
       .timesPasses = flags.timesPasses,
       .repeats = flags.repeats,
   };
+  for (const std::string& text : flags.specializations)
+    line.input.specializations.push_back(parseSpecialization(text));
   if (line.paths.empty()) line.paths.emplace_back("-");
   for (const std::string& name : flags.runPass) line.onlyPasses.push_back(&api::passNamed(name));
   if (!flags.stopAfter.empty()) line.lastPass = &api::passNamed(flags.stopAfter);
@@ -130,8 +148,8 @@ CommandLine parseCommandLine(int argc, const char* const* argv) {
   cl::getRegisteredOptions();
   cl::ResetCommandLineParser();
   Flags flags;
-  if (!cl::ParseCommandLineOptions(argc, argv, "compiles LLVM IR or MIR for AMD GCN and RDNA\n",
-                                   &llvm::errs()))
+  if (!cl::ParseCommandLineOptions(
+          argc, argv, "compiles LLVM IR, SPIR-V or MIR for AMD GCN and RDNA\n", &llvm::errs()))
     return {.action = CommandLine::Action::Fail};
 
   if (flags.help) {

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "gcnc/frontend/mir/parser.h"
+#include "gcnc/frontend/spirv/translate.h"
 #include "gcnc/support/error.h"
 
 namespace gcnc::tools {
@@ -19,6 +20,14 @@ bool looksLikeMir(llvm::StringRef text) {
   text.consume_front("\xEF\xBB\xBF");
   text = text.ltrim();
   return text.starts_with("#") || text.starts_with("---") || text.starts_with("name:");
+}
+
+Language languageOf(std::string_view path, llvm::StringRef bytes) {
+  if (path.ends_with(".spv") || bytes.starts_with("\x03\x02\x23\x07") ||
+      bytes.starts_with("\x07\x23\x02\x03"))
+    return Language::Spirv;
+  if (path.ends_with(".ll") || path.ends_with(".bc")) return Language::LlvmIr;
+  return path.ends_with(".mir") || looksLikeMir(bytes) ? Language::Mir : Language::LlvmIr;
 }
 
 abi::Os osOf(const llvm::Triple& triple) {
@@ -53,24 +62,25 @@ void applyFeature(llvm::StringRef feature, bool isFromCommandLine, isa::Target& 
 
 }  // namespace
 
-Input::Input(const std::string& path, const InputFlags& flags) {
+Input::Input(const std::string& path, const InputFlags& flags) : flags_(flags) {
   const auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!buffer)
     fail(ErrorKind::InvalidInput, "cannot read the file: {}", buffer.getError().message());
   const llvm::StringRef bytes = (*buffer)->getBuffer();
-  if (bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03"))
-    fail(ErrorKind::Unsupported, "SPIR-V is not supported; give LLVM IR, bitcode or MIR");
   if (!flags.arch.empty() && flags.arch != "amdgcn")
     fail(ErrorKind::Unsupported, "unsupported architecture '{}'; use -march=amdgcn", flags.arch);
 
   std::string tripleName = flags.triple;
   std::string cpu = flags.cpu;
   std::string features;
-  const bool isNamedLlvm = path.ends_with(".ll") || path.ends_with(".bc");
-  if (flags.language == Language::Mir ||
-      (flags.language == Language::Detect &&
-       (path.ends_with(".mir") || (!isNamedLlvm && looksLikeMir(bytes))))) {
+  if (flags.language == Language::Detect) flags_.language = languageOf(path, bytes);
+  if (flags_.language == Language::Mir) {
     text_ = bytes;
+  } else if (flags_.language == Language::Spirv) {
+    words_.resize(bytes.size() / sizeof(uint32_t));
+    if (bytes.size() % sizeof(uint32_t) != 0)
+      fail(ErrorKind::InvalidInput, "at word {}: the file ends inside a word", words_.size());
+    std::ranges::copy(bytes, reinterpret_cast<char*>(words_.data()));
   } else {
     source_ = std::make_unique<llvm_ir::Source>(bytes, flags.triple);
     tripleName = source_->triple();
@@ -81,16 +91,28 @@ Input::Input(const std::string& path, const InputFlags& flags) {
   llvm::Triple triple(llvm::Triple::normalize(tripleName));
   if (tripleName.empty() || !flags.arch.empty()) triple.setArch(llvm::Triple::amdgcn);
   os_ = osOf(triple);
+  if (flags_.language == Language::Spirv) os_ = abi::Os::None;  // it has its own conventions
   if (!cpu.empty() && cpu != "generic") target_ = isa::Target(isa::chipNamed(cpu));
   for (const llvm::StringRef feature : llvm::split(features, ','))
     applyFeature(feature, false, target_);
   for (const std::string& feature : flags.attributes) applyFeature(feature, true, target_);
 }
 
+const llvm::Module& Input::llvmModule() const {
+  if (source_ == nullptr) fail(ErrorKind::InvalidInput, "the input is not LLVM IR");
+  return source_->module();
+}
+
 ir::Module& Input::translate(api::Workspace& workspace) const {
   ir::Module& module = workspace.newModule();
-  if (isMir()) {
+  if (flags_.language == Language::Mir) {
     mir::parse(text_, module, workspace.scratch());
+  } else if (flags_.language == Language::Spirv) {
+    const SpirvShader shader{.words = words_,
+                             .entryPoint = flags_.entryPoint,
+                             .specializations = flags_.specializations};
+    ShaderLinkage linkage;
+    spirv::translate(shader, target_, module, workspace.scratch(), linkage);
   } else {
     llvm_ir::translate(source_->module(), module, workspace.scratch(), &target_);
   }

@@ -6,12 +6,13 @@
 #include <vector>
 
 #include "gcnc/api/pipeline.h"
+#include "gcnc/api/spirv.h"
 #include "gcnc/frontend/llvm/source.h"
 #include "gcnc/support/error.h"
 
 namespace gcnc::tools {
 
-enum class Language : uint8_t { Detect, LlvmIr, Mir };
+enum class Language : uint8_t { Detect, LlvmIr, Mir, Spirv };
 
 // As llc's flags of the same names. An empty one leaves the choice to the input.
 struct InputFlags {
@@ -20,6 +21,8 @@ struct InputFlags {
   std::string arch;
   std::vector<std::string> attributes;  // such as "+wavefrontsize64"
   Language language = Language::Detect;
+  std::string entryPoint;  // these two are for SPIR-V
+  std::vector<Specialization> specializations;
 };
 
 class Input {
@@ -29,8 +32,7 @@ class Input {
 
   const isa::Target& target() const { return target_; }
   abi::Os os() const { return os_; }
-  bool isMir() const { return source_ == nullptr; }
-  const llvm::Module& llvmModule() const { return source_->module(); }  // unless it is MIR
+  const llvm::Module& llvmModule() const;  // refuses the other languages
 
   // Starts a new module in `workspace`, which must not outlive this.
   ir::Module& translate(api::Workspace& workspace) const;
@@ -43,7 +45,9 @@ class Input {
   }
 
  private:
+  InputFlags flags_;  // with the language settled
   std::string text_;
+  std::vector<uint32_t> words_;
   std::unique_ptr<llvm_ir::Source> source_;
   isa::Target target_{Chip::Gfx600};
   abi::Os os_ = abi::Os::None;

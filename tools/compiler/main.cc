@@ -87,7 +87,7 @@ std::string outputPathOf(const CommandLine& line) {
   llvm::StringRef stem = line.paths.front();
   if (stem == "-" || line.fileType == FileType::Null || line.action == CommandLine::Action::Report)
     return "-";
-  if (!stem.consume_back(".ll")) stem.consume_back(".bc");
+  if (!stem.consume_back(".ll") && !stem.consume_back(".spv")) stem.consume_back(".bc");
   return stem.str() + (line.fileType == FileType::Object   ? ".o"
                        : line.fileType == FileType::Binary ? ".bin"
                                                            : ".s");

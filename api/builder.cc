@@ -102,14 +102,7 @@ Type pointerTypeOf(const State& s, ir::Value pointer) {
 }
 
 ir::MemoryAccess accessTo(const State& s, ir::Value pointer, Type type, const Access& access) {
-  const uint32_t align = access.align != 0 ? checkedAlign(s, access.align)
-                                           : std::bit_floor(s.checked(type).element().bytes());
-  return {.space = pointerTypeOf(s, pointer).addressSpace(),
-          .alignLog2 = static_cast<uint8_t>(std::countr_zero(align)),
-          .ordering = access.ordering,
-          .scope = access.scope,
-          .isVolatile = access.isVolatile,
-          .isNonTemporal = access.isNonTemporal};
+  return s.accessIn(pointerTypeOf(s, pointer).addressSpace(), type, access);
 }
 
 ir::MemoryAccess atomicAccessTo(const State& s, ir::Value pointer, Type type, Access access) {
@@ -137,6 +130,17 @@ void addExport(State& s, Op op, ExportTarget target, std::span<const Value> valu
 }
 
 }  // namespace
+
+ir::MemoryAccess State::accessIn(AddressSpace space, Type type, const Access& access) const {
+  const uint32_t align = access.align != 0 ? checkedAlign(*this, access.align)
+                                           : std::bit_floor(checked(type).element().bytes());
+  return {.space = space,
+          .alignLog2 = static_cast<uint8_t>(std::countr_zero(align)),
+          .ordering = access.ordering,
+          .scope = access.scope,
+          .isVolatile = access.isVolatile,
+          .isNonTemporal = access.isNonTemporal};
+}
 
 Type Builder::typeOf(Value value) const {
   const bool isOurs = state_ != nullptr && state_->owns(value, state_->fn.valueCount());

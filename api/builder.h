@@ -113,6 +113,41 @@ struct ExportFlags {
   bool validMask = false;
 };
 
+// A place in a buffer. Every part but the descriptor has 32 bits, and may be left out.
+struct BufferAddress {
+  Value descriptor;           // 128 bits
+  Value offset;               // in bytes
+  Value index;                // of a record, whose stride the descriptor gives
+  Value scalarOffset;         // in bytes; the range check may miss it
+  bool isNonUniform = false;  // whether the descriptor or the scalar offset may differ between lanes
+};
+
+struct BufferFormat {
+  DataFormat data = DataFormat::FromDescriptor;
+  NumberFormat number = NumberFormat::Unorm;
+};
+
+// A place in an image: in f32 for a sampler, else in i32.
+struct ImageAddress {
+  Value descriptor;  // 256 bits
+  ImageDim dim = ImageDim::D2;
+  Value coordinates;          // a vector that ends with any layer, then any sample
+  Value level;                // if left out: zero, or for a sampler what derivatives give
+  bool isNonUniform = false;  // whether the descriptor or the sampler may differ between lanes
+};
+
+// Every part but the sampler may be left out.
+struct Sampling {
+  Value sampler;  // 128 bits
+  Value bias;
+  Value gradientsX;  // of the coordinates but for layer and face
+  Value gradientsY;
+  Value minLevel;
+  Value offset;  // in texels: six signed bits in each of the low three bytes
+  Value compare;
+  bool isUnnormalized = false;
+};
+
 // It holds nothing but its Shader, which must outlive it. Builders of one Shader share all state.
 class Builder {
  public:
@@ -329,6 +364,42 @@ class Builder {
   // Waits for the workgroup, and orders no memory access.
   void executionBarrier();
 
+  // ---- Buffers. Out of range, a load gives zeros and a store does nothing.
+
+  // A read-only load without an index is scalar where it can be; its descriptor needs stride zero.
+  Value bufferLoad(Type type, const BufferAddress& address, const Access& access = {});
+  void bufferStore(Value value, const BufferAddress& address, const Access& access = {});
+  // A load gives four channels of 32 bits, and fetches those that are used. A store takes one to
+  // four. The same goes for images.
+  Value bufferLoadFormat(const BufferAddress& address, BufferFormat format = {},
+                         const Access& access = {});
+  void bufferStoreFormat(Value channels, const BufferAddress& address, BufferFormat format = {},
+                         const Access& access = {});
+  // Of 32 or 64 bits.
+  Value bufferAtomic(AtomicOp op, const BufferAddress& address, Value value,
+                     const Access& access = {});
+  Value bufferCompareExchange(const BufferAddress& address, Value expected, Value value,
+                              const Access& access = {});
+
+  // ---- Images. Nothing may write what a sampler reads while the shader runs.
+
+  Value imageLoad(const ImageAddress& address, const Access& access = {});
+  void imageStore(Value channels, const ImageAddress& address, const Access& access = {});
+  Value imageAtomic(AtomicOp op, const ImageAddress& address, Value value,
+                    const Access& access = {});
+  Value imageCompareExchange(const ImageAddress& address, Value expected, Value value,
+                             const Access& access = {});
+  // Width, height, and depth or layers at the level, then the number of levels.
+  Value imageSize(const ImageAddress& address);
+  // With a comparison it gives one channel.
+  Value imageSample(const ImageAddress& address, const Sampling& sampling);
+  // One channel of the four texels that a linear filter would blend.
+  Value imageGather(const ImageAddress& address, const Sampling& sampling, uint32_t channel);
+  // The level that a sample would read, and the same before it is clamped.
+  Value imageLevel(const ImageAddress& address, Value sampler);
+  // The coordinates for ImageDim::Cube, from three f32 and, for an array, an f32 layer.
+  Value cubeCoordinates(Value direction, Value layer = {});
+
   // ---- Variables
 
   // Without a first value, it is undefined until it is written.
@@ -462,7 +533,42 @@ class Builder {
   }
   Value wholeWave(Value a) { return apply(Operation::WholeWave, {a}); }
 
+  // ---- Across the lanes that run it, on every chip
+
+  // `cluster` is a power of two, or zero for the wave. Floats are combined in any order.
+  Value reduce(ReduceOp op, Value a, uint32_t cluster = 0) {
+    return apply(Operation::Reduce, {a}, {static_cast<uint32_t>(op), cluster});
+  }
+  Value inclusiveScan(ReduceOp op, Value a) {
+    return apply(Operation::InclusiveScan, {a}, {static_cast<uint32_t>(op)});
+  }
+  Value exclusiveScan(ReduceOp op, Value a) {
+    return apply(Operation::ExclusiveScan, {a}, {static_cast<uint32_t>(op)});
+  }
+  // These give some value where the lane that they read does not run them.
+  Value shuffleLanes(Value a, Value lane) { return apply(Operation::Shuffle, {a, lane}); }
+  Value shuffleLanesXor(Value a, Value mask) { return apply(Operation::ShuffleXor, {a, mask}); }
+  // Bits 2n and 2n + 1 of `pattern` say which lane of its quad lane n reads.
+  Value quadPermute(Value a, uint32_t pattern) {
+    return apply(Operation::QuadPermute, {a}, {pattern});
+  }
+
+  // ---- Pixels. Helper lanes fill quads up where they are needed, and write no memory.
+
+  Value derivativeX(Value a, bool isFine = false);
+  Value derivativeY(Value a, bool isFine = false);
+  // `a`, computed in helper lanes too: for derivatives that you take with swizzle() or updateDpp().
+  Value wholeQuad(Value a) { return apply(Operation::WholeQuad, {a}); }
+  Value isHelper();
+  // Both discard the pixel. A killed lane stops, and a demoted one goes on as a helper.
+  void killIf(Value condition);
+  void demoteIf(Value condition);
+
   // ---- Graphics
+
+  // Sets 32-bit channels of a position, a parameter, a colour or depth; a default Value leaves one
+  // as it is. The compiler exports them at the end, as CompileOptions asks.
+  void output(ExportTarget target, const std::array<Value, 4>& channels);
 
   // One f32 channel of an attribute, at two barycentrics from pixelInput(), or of the first vertex.
   Value interpolate(Value barycentrics, uint32_t attribute, uint32_t channel);
@@ -485,7 +591,7 @@ class Builder {
     return apply(Operation::InterpP2F16, {p1, j, mask}, {channel, attribute, high});
   }
 
-  // A channel has 32 bits, or is a default Value to leave it out.
+  // The instruction itself, in place of output(). A channel has 32 bits, or is a default Value to leave it out.
   void exportTo(ExportTarget target, const std::array<Value, 4>& channels, ExportFlags flags = {});
   // Each value holds two channels of 16 bits.
   void exportPacked(ExportTarget target, const std::array<Value, 2>& pairs, ExportFlags flags = {});

@@ -30,6 +30,7 @@ enum class Operation : uint8_t {
   Ballot, ReadFirstLane, ReadLane, WriteLane, MbcntLo, MbcntHi, UpdateDpp, Swizzle,
   Permute, BPermute, Permlane16, PermlaneX16, SetInactive, WholeWave,
   InterpMov, InterpP1, InterpP2, InterpP1F16, InterpP2F16, Export, ExportPacked,
+  Reduce, InclusiveScan, ExclusiveScan, Shuffle, ShuffleXor, QuadPermute, WholeQuad,
 };
 // clang-format on
 

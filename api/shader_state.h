@@ -74,6 +74,7 @@ struct ShaderState {
   uint32_t unwrap(Variable variable) const;
 
   Type checked(Type type) const;
+  ir::MemoryAccess accessIn(AddressSpace space, Type type, const Access& access) const;
   // The emitter, in a block that has not ended.
   ir::Emitter& open();
   // These two check what they add.

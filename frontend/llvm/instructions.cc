@@ -203,7 +203,10 @@ Value Translator::operation(const llvm::Operator& source) {
     case Instruction::Trunc: return convert(Op::Trunc, source);
     case Instruction::ZExt: return convert(Op::ZExt, source);
     case Instruction::SExt: return convert(Op::SExt, source);
-    case Instruction::AddrSpaceCast: return convert(Op::AddrSpaceCast, source);
+    case Instruction::AddrSpaceCast:
+      requireAddress(typeOf(source.getType()));
+      requireAddress(typeOf(source.getOperand(0)->getType()));
+      return convert(Op::AddrSpaceCast, source);
     case Instruction::FPExt: return convert(Op::FPExt, source, floatFlags(source));
     case Instruction::FPTrunc:
       requireIeeeFloat(source.getType());
@@ -224,12 +227,15 @@ Value Translator::operation(const llvm::Operator& source) {
     case Instruction::PtrToAddr:
     case Instruction::PtrToInt: {
       const Value pointer = operand(0);
-      const Value bits = out_.emit(Op::PtrToInt, integersLike(fn_.typeOf(pointer)), {pointer});
+      const Type type = fn_.typeOf(pointer);
+      const Value bits =
+          type.isPointer() ? out_.emit(Op::PtrToInt, integersLike(type), {pointer}) : pointer;
       return resize(bits, typeOf(source.getType()), Op::ZExt);
     }
     case Instruction::IntToPtr: {
       const Type type = typeOf(source.getType());
-      return out_.emit(Op::IntToPtr, type, {resize(operand(0), integersLike(type), Op::ZExt)});
+      const Value bits = resize(operand(0), integersLike(type), Op::ZExt);
+      return type.isPointer() ? out_.emit(Op::IntToPtr, type, {bits}) : bits;
     }
     case Instruction::GetElementPtr: return elementAddress(cast<llvm::GEPOperator>(source));
 
@@ -299,6 +305,7 @@ uint16_t Translator::precisionFlag(const llvm::User& source, float neededUlps) {
 
 // Constant indices are summed and added last, where selection can fold them into an access.
 Value Translator::elementAddress(const llvm::GEPOperator& source) {
+  requireAddress(typeOf(source.getType()));
   const Type type = typeOf(source.getType());
   const Type offsetType = integersLike(type);
   const bool isUnsigned = source.hasNoUnsignedWrap();
@@ -455,6 +462,7 @@ void Translator::call(const llvm::CallInst& inst) {
 }
 
 ir::MemoryAccess Translator::accessTo(Value pointer, llvm::Align align, bool isVolatile) {
+  requireAddress(fn_.typeOf(pointer));
   return {.space = fn_.typeOf(pointer).addressSpace(),
           .alignLog2 = static_cast<uint8_t>(llvm::Log2(align)),
           .isVolatile = isVolatile};

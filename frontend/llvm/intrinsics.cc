@@ -95,6 +95,10 @@ constexpr Row kDirectRows[] = {
     {id::amdgcn_interp_p1, Op::InterpP1}, {id::amdgcn_interp_p1_f16, Op::InterpP1F16},
     {id::amdgcn_interp_p2, Op::InterpP2}, {id::amdgcn_interp_p2_f16, Op::InterpP2F16},
     {id::amdgcn_exp, Op::Export}, {id::amdgcn_exp_compr, Op::ExportPacked},
+    {id::amdgcn_kill, Op::Kill}, {id::amdgcn_wqm_demote, Op::Demote},
+    {id::amdgcn_wqm, Op::WholeQuad}, {id::amdgcn_softwqm, Op::SoftWholeQuad},
+    {id::amdgcn_wqm_vote, Op::QuadAny},
+    {id::amdgcn_ps_live, Op::WasLive}, {id::amdgcn_live_mask, Op::IsLive},
 };
 
 // The operation folds the elements of the last argument, from the first argument if there are two.
@@ -214,6 +218,7 @@ void Translator::intrinsic(const llvm::CallInst& inst, const llvm::Function& cal
                                                    : composeGeneric(inst, which);
   if (!value) value = composeAmdgcn(inst, which);
   if (!value) {
+    if (which != id::not_intrinsic && resourceIntrinsic(inst, which)) return;
     unsupported("the intrinsic {} {}", std::string_view(callee.getName()),
                 which == id::not_intrinsic ? "does not exist" : "is not supported");
   }
@@ -356,6 +361,13 @@ Value Translator::composeGeneric(const llvm::CallInst& inst, unsigned which) {
 Value Translator::composeAmdgcn(const llvm::CallInst& inst, unsigned which) {
   const auto argument = [&](unsigned index) { return get(inst.getOperand(index)); };
   const auto resultType = [&] { return typeOf(inst.getType()); };
+  const auto reduceWave = [&](ReduceOp op) {
+    if (!inst.getType()->isIntegerTy(32) && !inst.getType()->isIntegerTy(64))
+      unsupported("the operand must be an i32 or an i64");
+    return out_.emit(Op::Reduce, resultType(),
+                     {argument(0), ir::Operand::immediate(static_cast<uint32_t>(op)),
+                      ir::Operand::immediate(0)});
+  };
   switch (which) {
     case id::amdgcn_mul_u24:
     case id::amdgcn_mul_i24: {
@@ -435,6 +447,14 @@ Value Translator::composeAmdgcn(const llvm::CallInst& inst, unsigned which) {
       const Value source = out_.emit(Op::Or, s32, {with(Op::And, lane, ~7U), choice});
       return out_.emit(Op::BPermute, resultType(), {with(Op::Shl, source, 2), argument(0)});
     }
+    case id::amdgcn_wave_reduce_add: return reduceWave(ReduceOp::Add);
+    case id::amdgcn_wave_reduce_min: return reduceWave(ReduceOp::SMin);
+    case id::amdgcn_wave_reduce_max: return reduceWave(ReduceOp::SMax);
+    case id::amdgcn_wave_reduce_umin: return reduceWave(ReduceOp::UMin);
+    case id::amdgcn_wave_reduce_umax: return reduceWave(ReduceOp::UMax);
+    case id::amdgcn_wave_reduce_and: return reduceWave(ReduceOp::And);
+    case id::amdgcn_wave_reduce_or: return reduceWave(ReduceOp::Or);
+    case id::amdgcn_wave_reduce_xor: return reduceWave(ReduceOp::Xor);
     case id::amdgcn_dead: return fn_.undef(resultType());
     default: return {};
   }

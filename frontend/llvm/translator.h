@@ -19,6 +19,7 @@
 #include "gcnc/frontend/llvm/source.h"
 #include "gcnc/ir/diagnostic.h"
 #include "gcnc/ir/emitter.h"
+#include "gcnc/ir/resources.h"
 
 namespace gcnc::llvm_ir {
 
@@ -143,6 +144,9 @@ class Translator {
     if (type->getScalarType()->isBFloatTy())
       unsupported("arithmetic on bfloat is not supported; convert its bits to float");
   }
+  void requireAddress(Type type) {
+    if (!type.isPointer()) unsupported("only the buffer intrinsics can use address space 8");
+  }
   uint64_t bytesOf(llvm::Type* type);
   // The result is valid until the next call.
   std::span<const Leaf> shapeOf(llvm::Type* type);
@@ -220,6 +224,14 @@ class Translator {
   Value integerPower(Value base, Value exponent, uint16_t flags);
   Value dotProduct(const llvm::CallInst& inst, unsigned elementBits, bool isSigned);
   void transferMemory(const llvm::CallInst& inst, Op op);
+
+  // resources.cc. The first three are false for an intrinsic that they do not know.
+  bool resourceIntrinsic(const llvm::CallInst& inst, unsigned id);
+  bool bufferIntrinsic(const llvm::CallInst& inst, llvm::StringRef name);
+  bool imageIntrinsic(const llvm::CallInst& inst, llvm::StringRef name);
+  void emitImageCall(const llvm::CallInst& inst, ir::ImageCall& call);
+  Value makeBufferDescriptor(const llvm::CallInst& inst);
+  void requireWideChannels(Type type);
 
   template <typename... Args>
   [[noreturn]] void refuse(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) {

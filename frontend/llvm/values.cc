@@ -36,6 +36,8 @@ Type Translator::otherTypeOf(const llvm::Type* type) {
     case llvm::Type::PointerTyID: {
       const unsigned space = llvm::cast<llvm::PointerType>(type)->getAddressSpace();
       constexpr unsigned kGds = 2;
+      constexpr unsigned kBufferDescriptor = 8;
+      if (space == kBufferDescriptor) return Type::scalar(128);
       if (space == kGds || space > static_cast<unsigned>(AddressSpace::Constant32))
         unsupported("address space {} is not supported; use 0, 1, 3, 4, 5 or 6", space);
       return Type::pointer(static_cast<AddressSpace>(space));

@@ -149,6 +149,7 @@ bool runIntegerOperation(const Step& step);
 bool runFloatOperation(const Step& step);
 bool runHardwareOperation(const Step& step);
 bool runCrossLaneOperation(const Step& step);
+bool runSubgroupOperation(const Step& step);
 
 // The value that an atomic operation leaves in memory.
 Cell combineFloats(AtomicOp op, unsigned width, Cell old, Cell operand, ir::FloatMode mode);

@@ -48,6 +48,7 @@ void InterpreterWave::execute(const ir::Inst& inst, LaneSet lanes) {
     return;
   }
   if (!isGeneric(inst.op)) fault("only generic operations can be interpreted");
+  if (isResourceOp(inst.op)) fault("only the simulator knows what a descriptor means");
   if (hasTrait(inst.op, ir::kReads | ir::kWrites)) return runMemoryOperation(inst, lanes);
   if (inst.op == Op::FrameIndex || inst.op == Op::GlobalValue ||
       (inst.op >= Op::WorkitemIdX && inst.op <= Op::GetReg)) {
@@ -69,7 +70,7 @@ void InterpreterWave::execute(const ir::Inst& inst, LaneSet lanes) {
     if (inst.uses()[i].isValue()) step.in[i] = view(inst.use(i));
   }
   if (!runIntegerOperation(step) && !runFloatOperation(step) && !runHardwareOperation(step) &&
-      !runCrossLaneOperation(step))
+      !runCrossLaneOperation(step) && !runSubgroupOperation(step))
     fault("the interpreter does not know this operation");
 }
 

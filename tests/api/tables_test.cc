@@ -39,7 +39,7 @@ TEST(Legality, EveryOperationHasAnAnswerAndNothingElseHas) {
   const Type pointer = Type::pointer(AddressSpace::Global);
   for (unsigned number = 0; number < 256; ++number) {
     const OperationQuery query{static_cast<Operation>(number), Type::i32(), pointer};
-    const bool isOperation = query.operation <= Operation::ExportPacked;
+    const bool isOperation = query.operation <= Operation::WholeQuad;
     const absl::StatusOr<Legality> answer = legalityOf(query, {.chip = Gfx1030});
     ASSERT_EQ(answer.ok(), isOperation) << number;
     EXPECT_EQ(bankMappingOf(query, {.chip = Gfx1030}).ok(),

@@ -1,4 +1,6 @@
-"""Aspects that give each source file's compile command to clang-tidy and to editors."""
+"""Aspects that run clang-tidy on each target, and give each file's compile command to editors."""
+
+load(":unity.bzl", "UnitInfo")
 
 # buildifier: disable=native-cc-info
 _CcInfo = CcInfo  # Debian's Bazel has no other way to name it
@@ -9,7 +11,10 @@ def _compilation(target):
 def _own_sources(target, ctx):
     if _CcInfo not in target or target.label.workspace_name:
         return []
-    return [src for src in getattr(ctx.rule.files, "srcs", []) if src.extension == "cc" and src.is_source]
+    sources = []
+    for src in getattr(ctx.rule.attr, "srcs", []):
+        sources += src[UnitInfo].sources if UnitInfo in src else src.files.to_list()
+    return [src for src in sources if src.extension == "cc" and src.is_source]
 
 def _flags(target, ctx):
     compilation = _compilation(target)
@@ -21,34 +26,34 @@ def _flags(target, ctx):
         ["-isystem" + path for path in compilation.system_includes.to_list()]
     )
 
-def _declare_output(ctx, src, extension):
-    return ctx.actions.declare_file("%s.%s/%s.%s" % (ctx.label.name, extension, src.short_path, extension))
-
 def _tidy_impl(target, ctx):
-    stamps = []
-    for src in _own_sources(target, ctx):
-        stamp = _declare_output(ctx, src, "tidy")
-        ctx.actions.run_shell(
-            inputs = depset([src, ctx.file._config], transitive = [_compilation(target).headers]),
-            outputs = [stamp],
-            command = 'stamp=$1; shift; clang-tidy-22 --quiet "$@" && touch "$stamp"',
-            arguments = [stamp.path, "--config-file=" + ctx.file._config.path, src.path, "--"] + _flags(target, ctx),
-            mnemonic = "ClangTidy",
-            progress_message = "Checking " + src.short_path,
-            use_default_shell_env = True,
-        )
-        stamps.append(stamp)
-    return [OutputGroupInfo(tidy = depset(stamps))]
+    sources = _own_sources(target, ctx)
+    if not sources:
+        return []
+    stamp = ctx.actions.declare_file(ctx.label.name + ".tidy")
+    ctx.actions.run(
+        executable = ctx.file._script,
+        inputs = depset(sources + [ctx.file._config], transitive = [_compilation(target).headers]),
+        outputs = [stamp],
+        arguments = [file.path for file in [stamp, ctx.file._config] + sources] + ["--"] + _flags(target, ctx),
+        mnemonic = "ClangTidy",
+        progress_message = "Checking %s" % target.label,
+        use_default_shell_env = True,
+    )
+    return [OutputGroupInfo(tidy = depset([stamp]))]
 
 tidy = aspect(
     _tidy_impl,
-    attrs = {"_config": attr.label(default = "//:.clang-tidy", allow_single_file = True)},
+    attrs = {
+        "_config": attr.label(default = "//:.clang-tidy", allow_single_file = True),
+        "_script": attr.label(default = ":tidy.sh", allow_single_file = True),
+    },
 )
 
 def _compile_commands_impl(target, ctx):
     entries = []
     for src in _own_sources(target, ctx):
-        entry = _declare_output(ctx, src, "compile_command")
+        entry = ctx.actions.declare_file("%s.commands/%s.compile_command" % (ctx.label.name, src.short_path))
         ctx.actions.write(entry, json.encode({
             "arguments": ["clang++-22"] + _flags(target, ctx) + ["-c", src.path],
             "directory": "@EXECUTION_ROOT@",  # not known during analysis

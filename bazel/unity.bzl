@@ -7,10 +7,14 @@ are inlined across files. In return, a name that is private to a file must be un
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
 
-def _unit_impl(ctx):
-    ctx.actions.write(ctx.outputs.out, "".join(['#include "%s"\n' % src.path for src in ctx.files.srcs]))
+UnitInfo = provider("A generated file that includes sources.", fields = ["sources"])
 
-_unit = rule(_unit_impl, attrs = {"out": attr.output(), "srcs": attr.label_list(allow_files = True)})
+def _unit_impl(ctx):
+    unit = ctx.actions.declare_file(ctx.label.name + ".cc")
+    ctx.actions.write(unit, "".join(['#include "%s"\n' % src.path for src in ctx.files.srcs]))
+    return [DefaultInfo(files = depset([unit])), UnitInfo(sources = ctx.files.srcs)]
+
+_unit = rule(_unit_impl, attrs = {"srcs": attr.label_list(allow_files = True)})
 
 def as_one_unit(name, srcs = [], deps = [], **kwargs):
     """Defines the unit.
@@ -26,9 +30,9 @@ def as_one_unit(name, srcs = [], deps = [], **kwargs):
     """
     sources = [src for src in srcs if src.endswith(".cc") and not src.startswith(":")]
     if len(sources) > 1:
-        unit = name + ".unit.cc"
+        unit = name + ".unit"
         others = [src for src in srcs if src not in sources]
-        _unit(name = name + "_unit", srcs = sources, out = unit)
+        _unit(name = unit, srcs = sources)
         cc_library(name = name + "_sources", textual_hdrs = sources)
         native.config_setting(name = name + "_per_file", define_values = {"per_file": native.package_name()})
         srcs = others + select({name + "_per_file": sources, "//conditions:default": [unit]})

@@ -19,8 +19,8 @@ using enum DataFormat;
 using enum ImageDim;
 using enum NumberFormat;
 
-constexpr Chip kChips[] = {Chip::Gfx600, Chip::Gfx701,  Chip::Gfx803,
-                           Chip::Gfx900, Chip::Gfx1010, Chip::Gfx1030};
+constexpr Chip kImageChips[] = {Chip::Gfx600, Chip::Gfx701,  Chip::Gfx803,
+                                Chip::Gfx900, Chip::Gfx1010, Chip::Gfx1030};
 constexpr Sampler kNearest{};
 constexpr Sampler kLinear{Filter::Linear, Filter::Linear, MipFilter::Linear};
 constexpr Sampler kBorder{.wrap = {Wrap::ClampToBorder}, .border = Border::OpaqueWhite};
@@ -159,7 +159,7 @@ TEST(Images, LoadSampleGatherAndQuery) {
         "%r = call <4 x float> @llvm.amdgcn.image.{}({}, <8 x i32> %image, {}i32 0, i32 0)",
         test.intrinsic, test.operands, samples ? "<4 x i32> %words, i1 0, " : ""));
   }
-  for (Chip chip : kChips) {
+  for (Chip chip : kImageChips) {
     const Program program = compile(chip, bodies);
     for (size_t i = 0; i < bodies.size(); ++i) {
       const ImageCase& test = kImageCases[i];
@@ -186,7 +186,7 @@ TEST(Images, ViewsStoresAndAtomics) {
       "i32 0, i32 0)\n %b = call i32 @llvm.amdgcn.image.atomic.cmpswap.2d(i32 9, i32 5, i32 %lane, "
       "i32 0, <8 x i32> %image, i32 0, i32 0)\n %f = uitofp i32 %b to float\n"
       "%r = insertelement <4 x float> zeroinitializer, float %f, i32 0"};
-  for (Chip chip : kChips) {
+  for (Chip chip : kImageChips) {
     const Program program = compile(chip, bodies);
     Memory memory;
     ImageView part = makeImage(memory, chip, D2Array);
@@ -206,7 +206,7 @@ TEST(Images, ViewsStoresAndAtomics) {
 }
 
 TEST(Buffers, FormatsAndRangeChecks) {
-  for (Chip chip : kChips) {
+  for (Chip chip : kImageChips) {
     const auto load = [](std::string_view kind, int index, std::string_view format = "") {
       return fmt::format(
           "%r = call <4 x float> @llvm.amdgcn.struct.{}(<4 x i32> %words, i32 {}, i32 0, i32 0, "

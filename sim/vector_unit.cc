@@ -265,7 +265,9 @@ class VectorInstruction {
 
   void finishFloat(OperandKind kind) {
     if (!isa::isFloat(kind)) return;
-    const bool flushes = (denormalMode(kind) & kKeepsResults) == 0;
+    // Flat integers reach a pixel shader by this move, whatever the mode.
+    const bool isMove = inst_.opcode == isa::Opcode::V_INTERP_MOV_F32;
+    const bool flushes = !isMove && (denormalMode(kind) & kKeepsResults) == 0;
     // The hardware ignores omod in IEEE mode, and while it keeps denormal results.
     const unsigned omod = flushes && !op_.ieee ? inst_.mods.omod : 0;
     const bool clamps = inst_.mods.clamp != 0;

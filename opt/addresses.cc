@@ -212,13 +212,15 @@ Value AddressRewriter::followLoop(Value address, const LinearForm& form) {
   phi.block = loop->header;
   phi.origin = fn_.defOf(address).origin;
   phi.defs()[0] = fn_.newValue(type, &phi);
-  Value start = inFirstIteration(address, *loop);
+  r_.mustHoist = true;
+  const Value start = inFirstIteration(address, *loop);
   // A constant at the start is as good in the access.
   const WithConstant offset = r_.matchConstant(withConstantLast(start), Op::PtrAdd);
   const bool foldsOffset = offset && isSmallOffset(offset.constant, type.bits());
   phi.uses()[0] = foldsOffset ? offset.value : start;
   phi.uses()[1] = phi.def();
   pointers_.push_back({&phi, strideOf(form, Type::scalar(type.bits()), *loop)});
+  r_.mustHoist = false;
   return foldsOffset ? r_.make(Op::PtrAdd, type, phi.def(), offset.constant) : phi.def();
 }
 

@@ -76,6 +76,9 @@ constexpr auto kRowByOp = [] {
 
 // Bounds the stack, and the work for each instruction.
 constexpr unsigned kMaxRuleDepth = 6;
+// What leaves a loop holds its registers throughout it, and a reload costs more than most
+// operations.
+constexpr unsigned kMaxHoistedDwords = 24;
 
 bool isShift(Op op) { return op == Op::Shl || op == Op::LShr || op == Op::AShr; }
 
@@ -104,8 +107,9 @@ Rewriter::Rewriter(Function& fn, Arena& scratch, size_t expectedInsts,
 
 void Rewriter::enter(Block& block) {
   emitter_.appendTo(block);
-  while (!loops_.empty() && !loops_.back()->contains(block)) loops_.pop_back();
-  if (block.isLoopHeader()) loops_.push_back(block.loop);
+  while (!loops_.empty() && !loops_.back().loop->contains(block))
+    hoistedDwords_ -= loops_.pop_back().hoistedDwords;
+  if (block.isLoopHeader()) loops_.push_back({block.loop, 0});
 }
 
 Value Rewriter::fold(const Inst& inst, Type type) {
@@ -166,7 +170,9 @@ bool Rewriter::isEqual(const Inst& known, const Inst& inst, Type type) const {
 Inst& Rewriter::share(Inst& inst, Type type) {
   Inst*& known =
       table_.placeOf(hashOf(inst), [&](const Inst& other) { return isEqual(other, inst, type); });
-  if (known != nullptr && isAvailable(known->block, block())) {
+  OpenLoop* left = outermostLoopToLeave(inst);
+  if (known != nullptr && isAvailable(known->block, block()) &&
+      !(mustHoist && left != nullptr && left->loop->contains(*known->block))) {
     known->flags &= inst.flags;
     return *known;
   }
@@ -174,23 +180,43 @@ Inst& Rewriter::share(Inst& inst, Type type) {
   if (!inst.defs()[0].isValue()) {
     for (unsigned n = 0; n < inst.defCount; ++n) emitter_.define(inst, n, type);
   }
-  hoist(inst);
+  appendAhead(inst, left != nullptr && (mustHoist || claimRegisters(inst, *left)) ? left : nullptr);
   return inst;
 }
 
-void Rewriter::hoist(Inst& inst) {
-  if (loops_.empty()) return append(inst);
-  const uint32_t innermost = loops_.back()->header->index;
+Rewriter::OpenLoop* Rewriter::outermostLoopToLeave(const Inst& inst) {
+  if (loops_.empty()) return nullptr;
+  const uint32_t innermost = loops_.back().loop->header->index;
   uint32_t latest = 0;
   for (const Operand& use : inst.uses()) {
     const Block* home = use.isValue() ? fn.defOf(use.value()).block : nullptr;
     if (home == nullptr) continue;
-    if (home->index >= innermost) return append(inst);
+    if (home->index >= innermost) return nullptr;
     latest = std::max(latest, home->index);
   }
-  const Loop& outermost = **std::ranges::partition_point(
-      loops_, [&](const Loop* loop) { return loop->header->index <= latest; });
-  Block& preheader = *outermost.header->preds[0];
+  return std::ranges::partition_point(
+      loops_, [&](const OpenLoop& open) { return open.loop->header->index <= latest; });
+}
+
+bool Rewriter::claimRegisters(const Inst& inst, OpenLoop& left) {
+  const Type type = fn.typeOf(inst.def());
+  const WithConstant offset = matchConstant(inst.def(), Op::PtrAdd);
+  if (inst.op == Op::Unmerge || (offset && isSmallOffset(offset.constant, type.bits())))
+    return true;
+  unsigned added = type.dwords();
+  for (const Operand& use : inst.uses()) {
+    if (use.isValue() && !fn.isConstant(use.value()) && hasOneUse(use.value()))
+      added -= std::min(added, fn.typeOf(use.value()).dwords());
+  }
+  if (hoistedDwords_ + added > kMaxHoistedDwords) return false;
+  left.hoistedDwords += added;
+  hoistedDwords_ += added;
+  return true;
+}
+
+void Rewriter::appendAhead(Inst& inst, const OpenLoop* left) {
+  if (left == nullptr) return append(inst);
+  Block& preheader = *left->loop->header->preds[0];
   inst.block = &preheader;
   preheader.insts.push_back(&inst);
   tuckBeforeTerminator(preheader);

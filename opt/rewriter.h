@@ -59,7 +59,7 @@ class Rewriter {
   // Returns `inst`, placed, or an earlier instruction that gives the same results. No rule applies.
   ir::Inst& share(ir::Inst& inst, Type type);
   // Appends to the outermost preheader in which the operands are ready, or else to the block.
-  void hoist(ir::Inst& inst);
+  void hoist(ir::Inst& inst) { appendAhead(inst, outermostLoopToLeave(inst)); }
 
   ir::Value make(ir::Op op, Type type, ir::Operands uses, uint64_t aux = 0, uint16_t flags = 0);
   ir::Value make(ir::Op op, Type type, ir::Value value, uint64_t constant, uint16_t flags = 0);
@@ -90,14 +90,27 @@ class Rewriter {
   ir::Function& fn;
   const bool isLegal;  // only what selection accepts may be made
 
+  // Set by a caller that needs what it makes ahead of the loop, whatever that costs in registers.
+  bool mustHoist = false;
+
  private:
+  struct OpenLoop {
+    const ir::Loop* loop;
+    unsigned hoistedDwords;  // of the values that went to its preheader
+  };
+
+  // Null if `inst` changes in the innermost loop.
+  OpenLoop* outermostLoopToLeave(const ir::Inst& inst);
+  bool claimRegisters(const ir::Inst& inst, OpenLoop& left);
+  void appendAhead(ir::Inst& inst, const OpenLoop* left);
   ir::Value fold(const ir::Inst& inst, Type type);
   bool isEqual(const ir::Inst& known, const ir::Inst& inst, Type type) const;
 
   ir::Emitter emitter_;
   HashTable<ir::Inst> table_;
   std::span<uint32_t> useCounts_;
-  Vec<const ir::Loop*> loops_;  // around the block, outermost first
+  Vec<OpenLoop> loops_;         // around the block, outermost first
+  unsigned hoistedDwords_ = 0;  // of all of them
   unsigned depth_ = 0;          // of rules that are making their results
 };
 

@@ -71,7 +71,9 @@ class Assigner {
       ++registers_.position;
     }
     block.body.end = writer_.position();
-    ends_[block.index].exit = registers_.snapshot(ctx_.scratch);
+    BlockEnds& ends = ends_[block.index];
+    const bool isEmpty = units_.blocks[block.index].insts.empty();
+    ends.exit = isEmpty ? ends.entry : registers_.snapshot(ctx_.scratch);
   }
 
   void enter(const WaveBlock& block) {
@@ -120,19 +122,17 @@ class Assigner {
 
   void inherit(const WaveBlock& block, const WaveBlock& pred, bool isLaneEdge) {
     const uint32_t loopStart = block.isLoopHeader() ? pred.loopStart : block.loopStart;
-    for (const Placement placed : ends_[pred.index].exit) {
-      const Unit& unit = units_[placed.unit];
-      if ((unit.file == File::Vector) == isLaneEdge &&
-          (unit.block < loopStart || isLiveIn(placed.unit))) {
+    const UnitId firstOfLoop = units_.blocks[loopStart].firstUnit;
+    for (const Placement placed : ends_[pred.index].exit.along(isLaneEdge)) {
+      if (placed.unit < firstOfLoop || isLiveIn(placed.unit))
         registers_.restore(placed.unit, placed.code);
-      }
     }
   }
 
   // Otherwise they would be spilled inside it, and reloaded on every back edge.
   void spillWhatLoopIgnores(const WaveBlock& header) {
     struct Candidate {
-      uint32_t distance;
+      uint32_t rank;
       UnitId unit;
     };
     const UnitBlock& own = units_.blocks[header.index];
@@ -145,12 +145,12 @@ class Assigner {
     for (const Placement placed : registers_.snapshot(ctx_.scratch)) {
       ++needed[static_cast<unsigned>(units_[placed.unit].file)];
       if (spills_.isUsedInLoop(placed.unit, header)) continue;
-      candidates.push_back({spills_.distanceToNextUse(placed.unit, *graph_.blocks[header.index - 1],
-                                                      registers_.position),
-                            placed.unit});
+      const WaveBlock& before = *graph_.blocks[header.index - 1];
+      candidates.push_back(
+          {spills_.outlookOf(placed.unit, before, registers_.position).rank, placed.unit});
     }
     std::ranges::sort(candidates, [](const Candidate& a, const Candidate& b) {
-      return a.distance != b.distance ? a.distance > b.distance : a.unit < b.unit;
+      return a.rank != b.rank ? a.rank > b.rank : a.unit < b.unit;
     });
     for (const Candidate candidate : candidates) {
       const File file = units_[candidate.unit].file;
@@ -170,7 +170,8 @@ class Assigner {
       codesAtExit_ = ctx_.scratch.array<uint16_t>(units_.all.size(), kNoRegister);
     for (const bool isLaneEdge : {false, true}) {
       const WaveBlock& pred = isLaneEdge ? lanePred : wavePred;
-      for (const Placement placed : ends_[pred.index].exit) codesAtExit_[placed.unit] = placed.code;
+      const std::span<const Placement> exit = ends_[pred.index].exit.along(isLaneEdge);
+      for (const Placement placed : exit) codesAtExit_[placed.unit] = placed.code;
       forEachPhiOperand(units_, pred, block, isLaneEdge, [&](const Phi& phi, UnitId source) {
         const Unit& unit = units_[phi.unit];
         const uint16_t code = codesAtExit_[source];
@@ -182,7 +183,7 @@ class Assigner {
                                         : registers_.codeOf(phi.unit - 1) + 1 == code;
         if (continuesTuple) place(phi.unit, code);
       });
-      for (const Placement placed : ends_[pred.index].exit) codesAtExit_[placed.unit] = kNoRegister;
+      for (const Placement placed : exit) codesAtExit_[placed.unit] = kNoRegister;
     }
     for (const Phi& phi : units_.blocks[block.index].phis) {
       if (!units_[phi.unit].isUsed || registers_.codeOf(phi.unit) != kNoRegister) continue;

@@ -83,11 +83,12 @@ class EdgeWriter {
       return codesAtExit_[unit] != kNoRegister ? Location::inRegister(codesAtExit_[unit])
                                                : writer_.homeOf(unit);
     };
-    for (const Placement placed : ends_[to.index].entry) {
+    for (const Placement placed : ends_[to.index].entry.along(isLaneEdge)) {
       if (onlyPhis) break;
-      const Unit& unit = units_[placed.unit];
-      if ((unit.file == File::Vector) != isLaneEdge || unit.block == to.index) continue;
-      visit(Move{Location::inRegister(placed.code), sourceOf(placed.unit), unit.file});
+      if (placed.unit >= units_.blocks[to.index].firstUnit && units_[placed.unit].block == to.index)
+        continue;
+      visit(
+          Move{Location::inRegister(placed.code), sourceOf(placed.unit), units_[placed.unit].file});
     }
     forEachPhiOperand(units_, from, to, isLaneEdge, [&](const Phi& phi, UnitId source) {
       if (!units_[phi.unit].isUsed) return;

@@ -9,8 +9,8 @@ namespace gcnc::regalloc {
 
 // What is in the registers at the two ends of a block.
 struct BlockEnds {
-  std::span<const Placement> entry;  // phis included
-  std::span<const Placement> exit;
+  Snapshot entry;  // phis included
+  Snapshot exit;
   // The predecessors whose registers the block took over. Their edges have only phis to move.
   const exec::WaveBlock* waveModel = nullptr;
   const exec::WaveBlock* laneModel = nullptr;

@@ -42,7 +42,8 @@ Registers::Registers(const abi::PassContext& ctx, const Units& units, const Budg
       spills_(spills),
       writer_(writer),
       extraSgprs_(ctx.target.extraSgprs(true, ctx.frame.usesFlatScratch)),
-      states_(ctx.scratch.uninitialized<State>(units.all.size())) {
+      states_(ctx.scratch.uninitialized<State>(units.all.size())),
+      outlooks_(ctx.scratch.array<KnownOutlook>(budget.spills ? kRegisterCodes : 0)) {
   for (UnitId unit = 0; unit < states_.size(); ++unit) states_[unit] = {.hint = units[unit].hint};
   const unsigned vgprs = std::max<unsigned>(
       units.pressure[static_cast<unsigned>(File::Vector)] + budget.countOf(File::WholeWave),
@@ -132,11 +133,20 @@ void Registers::spill(UnitId unit) {
   release(unit);
 }
 
-std::span<const Placement> Registers::snapshot(Arena& arena) const {
+Snapshot Registers::snapshot(Arena& arena) const {
   std::array<Placement, kRegisterCodes> placements;
   unsigned count = 0;
-  occupied_.forEach([&](unsigned code) { placements[count++] = {owners_[code], code}; });
-  return arena.copy<Placement>(std::span(placements).first(count));
+  const auto add = [&](unsigned code) { placements[count++] = {owners_[code], code}; };
+  RegSet ofWave = occupied_;
+  RegSet ofLanes;
+  for (unsigned word = firstWordOf(File::Vector); word < endWordOf(File::Vector); ++word) {
+    ofWave.word(word) &= budget_.of(File::WholeWave).word(word);
+    ofLanes.word(word) = occupied_.word(word) & ~ofWave.word(word);
+  }
+  ofWave.forEach(add);
+  const unsigned waveCount = count;
+  ofLanes.forEach(add);
+  return {arena.copy<Placement>(std::span(placements).first(count)), waveCount};
 }
 
 uint16_t Registers::hintOf(UnitId unit) const {
@@ -242,14 +252,16 @@ unsigned Registers::freeCount(File file, bool avoidsLocked) const {
 bool Registers::spillOne(File file) {
   if (!budget_.spills) throw OutOfRegisters();
   UnitId victim = kNoUnit;
-  uint32_t furthest = 0;
-  windowOf(file).forEach([&](unsigned code) {
-    if (isFree(code) || locked_.has(code)) return;
-    const uint32_t distance = spills_.distanceToNextUse(owners_[code], *block, position);
-    if (victim == kNoUnit || distance > furthest) {
-      victim = owners_[code];
-      furthest = distance;
-    }
+  int64_t highest = -1;
+  RegSet candidates;
+  for (unsigned word = firstWordOf(file); word < endWordOf(file); ++word)
+    candidates.word(word) = windowOf(file).word(word) & occupied_.word(word) & ~locked_.word(word);
+  candidates.forEach([&](unsigned code) {
+    KnownOutlook& known = outlooks_[code];
+    if (known.unit != owners_[code] || known.end <= position)
+      known = {spills_.outlookOf(owners_[code], *block, position), owners_[code]};
+    victim = known.rank > highest ? known.unit : victim;
+    highest = std::max<int64_t>(highest, known.rank);
   });
   if (victim != kNoUnit) spill(victim);
   return victim != kNoUnit;

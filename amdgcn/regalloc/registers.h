@@ -16,6 +16,15 @@ struct Placement {
   uint32_t code : 32 - kUnitBits;
 };
 
+// The units that are in registers at one point: those of the wave, then those of single lanes.
+struct Snapshot : std::span<const Placement> {
+  std::span<const Placement> along(bool isLaneEdge) const {
+    return isLaneEdge ? subspan(waveCount) : first(waveCount);
+  }
+
+  uint32_t waveCount = 0;
+};
+
 class Registers {
  public:
   Registers(const abi::PassContext& ctx, const Units& units, const Budget& budget, Spills& spills,
@@ -46,8 +55,7 @@ class Registers {
   }
   void releaseAll();
   void spill(UnitId unit);
-  // Scalar registers first, then the rest.
-  std::span<const Placement> snapshot(Arena& arena) const;
+  Snapshot snapshot(Arena& arena) const;
   void expireReservations();
   void reserve(unsigned code, uint32_t untilBlock);
 
@@ -77,6 +85,10 @@ class Registers {
     uint16_t hint = kNoRegister;
   };
 
+  struct KnownOutlook : Outlook {
+    UnitId unit;
+  };
+
   RegSet& windowOf(File file) { return windows_[static_cast<unsigned>(file)]; }
   bool isWholeTuple(UnitId first, unsigned size) const;
   uint16_t findAlone(UnitId unit) const;
@@ -100,6 +112,7 @@ class Registers {
   CodeWriter& writer_;
   const unsigned extraSgprs_;
   std::span<State> states_;
+  std::span<KnownOutlook> outlooks_;  // by register; empty without spills
   RegSet occupied_;
   RegSet locked_;
   RegSet reserved_;  // better left free, for a unit that has not been defined yet

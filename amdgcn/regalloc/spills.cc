@@ -5,7 +5,7 @@
 namespace gcnc::regalloc {
 namespace {
 
-// Added to a distance: a use after the current loop is further off than any inside it, and
+// Added to a rank: a use after the current loop is further off than any inside it, and
 // repeating a constant is cheaper than any reload.
 constexpr uint32_t kOutsideLoop = 1U << 28;
 constexpr uint32_t kRepeatable = 1U << 29;
@@ -86,9 +86,10 @@ Spills::Life& Spills::advanceTo(UnitId unit, uint32_t position) {
   return life;
 }
 
-uint32_t Spills::distanceToNextUse(UnitId unit, const exec::WaveBlock& block, uint32_t position) {
+Outlook Spills::outlookOf(UnitId unit, const exec::WaveBlock& block, uint32_t position) {
   const Life& life = advanceTo(unit, position);
   uint32_t next = life.nextUse < life.endOfUses ? usePositions_[life.nextUse] : blockStarts_.back();
+  const uint32_t unchangedUntil = std::min(next + 1, blockStarts_[block.index + 1]);
   if (block.loopStart != 0) {
     const uint32_t start = blockStarts_[block.loopStart];
     const uint32_t end = blockStarts_[graph_.blocks[block.loopStart]->loopEnd];
@@ -97,9 +98,9 @@ uint32_t Spills::distanceToNextUse(UnitId unit, const exec::WaveBlock& block, ui
       next = life.start < start && previous >= start ? end + previous - start : next + kOutsideLoop;
     }
   }
-  const uint32_t distance = next - std::min(next, position);
-  return units_[unit].constantMove != nullptr && distance > kImminent ? distance + kRepeatable
-                                                                      : distance;
+  if (units_[unit].constantMove == nullptr || next <= position + kImminent)
+    return {next, unchangedUntil};
+  return {next + kRepeatable, std::min(unchangedUntil, next - kImminent)};
 }
 
 bool Spills::isUsedInLoop(UnitId unit, const exec::WaveBlock& header) {

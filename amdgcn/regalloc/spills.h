@@ -19,14 +19,20 @@ struct Slot {
   uint32_t place = 0;  // the lane, or the offset in bytes
 };
 
+// How good a unit is to spill: the higher its rank, the later it is needed.
+struct Outlook {
+  uint32_t rank;
+  uint32_t end;  // the first position at which the rank may be another
+};
+
 class Spills {
  public:
   Spills(const abi::PassContext& ctx, const Units& units, const Budget& budget);
 
   // Instructions are numbered in order; each block has one number more, for its edges.
   uint32_t firstPositionOf(uint32_t block) const { return blockStarts_[block]; }
-  // Larger for a unit that is better spilled. Calls must come in the order of their positions.
-  uint32_t distanceToNextUse(UnitId unit, const exec::WaveBlock& block, uint32_t position);
+  // Calls must come in the order of their positions.
+  Outlook outlookOf(UnitId unit, const exec::WaveBlock& block, uint32_t position);
   bool isUsedInLoop(UnitId unit, const exec::WaveBlock& header);
 
   SlotId slotOf(UnitId unit) const { return slotOfUnit_.empty() ? kNoSlot : slotOfUnit_[unit]; }

@@ -40,7 +40,9 @@ class PointerMap {
 
   T& operator[](const void* key) {
     constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-    size_t index = reinterpret_cast<uintptr_t>(key) * kGoldenRatio >> shift_;
+    // Neighbours in a function are mostly neighbours in memory. So are their slots, for the cache.
+    const auto address = reinterpret_cast<uintptr_t>(key);
+    size_t index = ((address / 1024 * kGoldenRatio >> shift_) + address / 64) & (slots_.size() - 1);
     while (slots_[index].key != key && slots_[index].key != nullptr)
       index = (index + 1) & (slots_.size() - 1);
     slots_[index].key = key;

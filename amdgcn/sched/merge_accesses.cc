@@ -152,8 +152,21 @@ class Merger {
       home = &groups_[openCount_++];
     if (home == nullptr) close(*(home = stalest));
     if (home->partCount == 0) home->passedCount = 0;
+    if (home->partCount != 0 && !home->loads()) sinkPastLoads(*home);
     home->family = family;
     home->parts[home->partCount++] = {&inst, index, abi::modifiersOf(inst).imm};
+  }
+
+  // The stores are about to move down to here, past the loads that have come since the last of
+  // them. A load that later moves up to those passes these stores as well.
+  void sinkPastLoads(Group& stores) {
+    const Parts parts = Parts(stores.parts).first(stores.partCount);
+    for (Group& group : groups_.first(openCount_)) {
+      if (group.partCount == 0 || !group.loads() || group.parts[0].index < parts.back().index)
+        continue;
+      if (!std::ranges::all_of(parts, [&](const Part& part) { return canPass(group, *part.inst); }))
+        close(group);
+    }
   }
 
   static bool canStayOpen(Group& group, const Inst& inst, uint32_t index, bool belongs) {
@@ -167,12 +180,16 @@ class Merger {
     if (belongs)
       return std::ranges::none_of(std::span(group.passedStores).first(group.passedCount),
                                   conflicts);
-    if (inst.defCount != 0 || group.first().has(abi::kUnclobbered) ||
-        (group.first().flags & inst.flags & abi::kAnyMemory) == 0) {
+    return inst.defCount != 0 || canPass(group, inst);
+  }
+
+  static bool canPass(Group& loads, const Inst& store) {
+    if (loads.first().has(abi::kUnclobbered) ||
+        (loads.first().flags & store.flags & abi::kAnyMemory) == 0) {
       return true;
     }
-    if (group.passedCount == kMostPassedStores || !haveSameBase(group.first(), inst)) return false;
-    group.passedStores[group.passedCount++] = &inst;
+    if (loads.passedCount == kMostPassedStores || !haveSameBase(loads.first(), store)) return false;
+    loads.passedStores[loads.passedCount++] = &store;
     return true;
   }
 

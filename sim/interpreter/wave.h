@@ -87,7 +87,7 @@ class InterpreterWave {
   struct Location {
     uint8_t* bytes;
     uint8_t* undefined;
-    uint64_t address;
+    uint64_t address;  // `bytes` is null past the end of a buffer: loads give zero, stores vanish
   };
 
   static const ir::Inst& currentInst(const Call& call) {
@@ -126,6 +126,7 @@ class InterpreterWave {
   void runAtomic(const ir::Inst& inst, unsigned lane);
   void runBlockMove(const ir::Inst& inst, unsigned lane);
   Location locate(const ir::Inst& inst, unsigned operand, unsigned lane, uint64_t size);
+  Location locateInBuffer(const ir::Inst& inst, unsigned lane, uint64_t size);
   Cell read(const Location& location, uint64_t offset, unsigned size) const;
   void write(const Location& location, uint64_t offset, unsigned size, Cell cell);
   void load(const Location& location, unsigned bits, const LaneValues& to, unsigned lane) const;

@@ -1,6 +1,7 @@
 // Loads, stores and atomic operations. Lanes take their turns from the lowest up.
 #include <cstring>
 
+#include "gcnc/ir/resources.h"
 #include "gcnc/sim/interpreter/wave.h"
 #include "gcnc/support/error.h"
 
@@ -66,6 +67,7 @@ void InterpreterWave::runAddressSpaceCast(const ir::Inst& inst, LaneSet lanes) {
 
 InterpreterWave::Location InterpreterWave::locate(const ir::Inst& inst, unsigned operand,
                                                   unsigned lane, uint64_t size) {
+  if (isResourceOp(inst.op)) return locateInBuffer(inst, lane, size);
   const bool isBlockMove = inst.op >= Op::MemCpy;
   AddressSpace space = isBlockMove ? calls_.back().plan.fn.typeOf(inst.use(operand)).addressSpace()
                                    : inst.access().space;
@@ -91,8 +93,31 @@ InterpreterWave::Location InterpreterWave::locate(const ir::Inst& inst, unsigned
   fault(fmt::format("lane {} reaches out of bounds, to {} bytes at {:#x}", lane, size, address));
 }
 
+// The generations agree on the range check only for an access that lies wholly past the end of a
+// buffer without a stride.
+InterpreterWave::Location InterpreterWave::locateInBuffer(const ir::Inst& inst, unsigned lane,
+                                                          uint64_t size) {
+  const auto field = [&](unsigned operand, unsigned firstBit = 0, unsigned bits = 32) {
+    const Cell cell = view(inst.use(operand)).field(lane, firstBit, bits);
+    if (cell.undefined != 0) noteUndefinedBehavior("the address is undefined");
+    return cell.bits;
+  };
+  if (inst.access().isSwizzled) fault("only the simulator knows swizzled buffers");
+  const uint64_t stride = field(ir::kDescriptor, 48, 14);
+  const uint64_t records = field(ir::kDescriptor, 64);
+  if (stride == 0 && field(ir::kBufferOffset) >= records) return {};
+  const uint64_t offset = (inst.access().isIndexed ? field(ir::kBufferIndex) * stride : 0) +
+                          field(ir::kBufferOffset) + field(ir::kScalarOffset);
+  if (offset + size > records * std::max<uint64_t>(stride, 1))
+    noteUndefinedBehavior("chips differ on whether the access is in range");
+  const uint64_t address = field(ir::kDescriptor, 0, 48) + offset;
+  if (uint8_t* bytes = dispatch_.memory.find(address, size)) return {bytes, nullptr, address};
+  fault(fmt::format("lane {} reaches out of bounds, to {} bytes at {:#x}", lane, size, address));
+}
+
 Cell InterpreterWave::read(const Location& location, uint64_t offset, unsigned size) const {
   Cell cell;
+  if (location.bytes == nullptr) return cell;
   std::memcpy(&cell.bits, location.bytes + offset, size);
   const auto& marks = dispatch_.outcome.undefinedBytes;
   if (location.undefined != nullptr) {
@@ -107,6 +132,7 @@ Cell InterpreterWave::read(const Location& location, uint64_t offset, unsigned s
 }
 
 void InterpreterWave::write(const Location& location, uint64_t offset, unsigned size, Cell cell) {
+  if (location.bytes == nullptr) return;
   std::memcpy(location.bytes + offset, &cell.bits, size);
   auto& marks = dispatch_.outcome.undefinedBytes;
   if (location.undefined != nullptr) {
@@ -142,20 +168,21 @@ void InterpreterWave::store(const Location& location, unsigned bits, const LaneV
 }
 
 void InterpreterWave::runMemoryOperation(const ir::Inst& inst, LaneSet lanes) {
-  if (inst.op == Op::AtomicRmw || inst.op == Op::AtomicCmpXchg) {
+  if (inst.defCount != 0 && hasTrait(inst.op, ir::kWrites)) {
     for (const unsigned lane : lanes) runAtomic(inst, lane);
     return;
   }
-  if (inst.op >= Op::MemCpy) {
+  if (inst.op >= Op::MemCpy && inst.op <= Op::MemSet) {
     for (const unsigned lane : lanes) runBlockMove(inst, lane);
     return;
   }
-  const LaneValues data = view(inst.operands()[0].value());
+  const LaneValues data =
+      view((inst.op == Op::BufferStore ? inst.uses().back() : inst.operands()[0]).value());
   const unsigned narrowBits = 8U * inst.access().narrowBytes;
   const unsigned bits = narrowBits != 0 ? std::min(narrowBits, data.bits) : data.bits;
   for (const unsigned lane : lanes) {
     const Location location = locate(inst, inst.useCount - 1, lane, divideUp(bits, 8));
-    if (inst.op == Op::Store) {
+    if (inst.defCount == 0) {
       store(location, bits, data, lane);
       continue;
     }
@@ -167,18 +194,19 @@ void InterpreterWave::runMemoryOperation(const ir::Inst& inst, LaneSet lanes) {
 
 void InterpreterWave::runAtomic(const ir::Inst& inst, unsigned lane) {
   const LaneValues old = view(inst.def());
-  const LaneValues operand = view(inst.use(1));
+  const bool compares = inst.op == Op::AtomicCmpXchg || inst.op == Op::BufferCmpXchg;
+  const LaneValues operand = view(inst.use(inst.useCount - (compares ? 2 : 1)));
   const Location location = locate(inst, 0, lane, old.bits / 8);
   load(location, old.bits, old, lane);
 
-  if (inst.op == Op::AtomicCmpXchg) {
+  if (compares) {
     bool isEqual = true;
     for (unsigned i = 0; i < old.words(); ++i) {
       isEqual &= old.of(lane)[i].bits == operand.of(lane)[i].bits;
       if ((old.of(lane)[i].undefined | operand.of(lane)[i].undefined) != 0)
         noteUndefinedBehavior("the comparison is undefined");
     }
-    if (isEqual) store(location, old.bits, view(inst.use(2)), lane);
+    if (isEqual) store(location, old.bits, view(inst.uses().back().value()), lane);
     return;
   }
 

@@ -48,7 +48,8 @@ void InterpreterWave::execute(const ir::Inst& inst, LaneSet lanes) {
     return;
   }
   if (!isGeneric(inst.op)) fault("only generic operations can be interpreted");
-  if (isResourceOp(inst.op)) fault("only the simulator knows what a descriptor means");
+  if (isResourceOp(inst.op) && inst.op > Op::BufferCmpXchg)
+    fault("only the simulator knows formats and images");
   if (hasTrait(inst.op, ir::kReads | ir::kWrites)) return runMemoryOperation(inst, lanes);
   if (inst.op == Op::FrameIndex || inst.op == Op::GlobalValue ||
       (inst.op >= Op::WorkitemIdX && inst.op <= Op::GetReg)) {

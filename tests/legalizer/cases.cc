@@ -560,6 +560,35 @@ std::vector<Case> atomicCases() {
   return cases;
 }
 
+std::vector<Case> bufferCases() {
+  std::vector<Case> cases;
+  for (uint8_t alignLog2 = 0; alignLog2 <= 4; ++alignLog2) {
+    const auto build = [=](Sketch& k) {
+      const Value zero = k.fn.constant(s32, 0);
+      const Value base = k.emit(PtrToInt, s64, {k.buffer(AddressSpace::Global)});
+      const Value descriptor =
+          k.emit(Merge, s(128), {base, k.fn.constant(s64, Sketch::kBufferBytes)});
+      const Value offset = k.fn.constant(s32, 1U << alignLog2);
+      MemoryAccess access{AddressSpace::Global, alignLog2};
+      for (const Type t : {s8, s16, s32, s64, v(3, 16), v(3, 32), v(7, 32)}) {
+        k.inst(BufferStore, 0, {descriptor, zero, offset, zero, k.argument(t)}, access.toAux());
+        k.operation(BufferLoad, t, {descriptor, zero, offset, zero}, access.toAux());
+      }
+      if (alignLog2 < 2) return;
+      access.ordering = Ordering::Relaxed;
+      for (const AtomicOp op : {AtomicOp::Add, AtomicOp::Nand}) {
+        access.atomicOp = op;
+        k.operation(BufferAtomic, s32, {descriptor, zero, offset, zero, k.argument(s32)},
+                    access.toAux());
+      }
+    };
+    cases.push_back({.name = fmt::format("a buffer aligned to {}", 1U << alignLog2),
+                     .build = build,
+                     .trials = 2});
+  }
+  return cases;
+}
+
 std::vector<Case> intrinsicCases() {
   std::vector<Case> cases;
   for (const Type t : {s1, s16, s32, s64, v(3, 16), s(128)}) {
@@ -568,6 +597,16 @@ std::vector<Case> intrinsicCases() {
     cases.push_back(intrinsicCase(UpdateDpp, t, {0x111, 15, 15, 0}, Gen::Gfx8));
     cases.push_back(intrinsicCase(PermlaneX16, t, {0, 0}, Gen::Gfx10));
   }
+  for (const Type t : {s1, s16, s32, v(2, 64)}) {
+    const auto exclusiveOr = static_cast<uint32_t>(ReduceOp::Xor);
+    cases.push_back(intrinsicCase(Reduce, t, {exclusiveOr, 8}, Gen::Gfx6));
+    for (const Op op : {InclusiveScan, ExclusiveScan, QuadPermute})
+      cases.push_back(intrinsicCase(op, t, {exclusiveOr}, Gen::Gfx6));
+    for (const Op op : {Shuffle, ShuffleXor, WholeQuad})
+      cases.push_back(intrinsicCase(op, t, {}, Gen::Gfx6));
+  }
+  cases.push_back(intrinsicCase(Derivative, s32, {1, 1}, Gen::Gfx6));
+  for (const Op op : {QuadAny, IsLive}) cases.push_back(intrinsicCase(op, s1, {}, Gen::Gfx6));
   for (const Type t : {s32, s64}) {
     for (const Op op : {Ballot, Ubfe, Sbfe}) cases.push_back(intrinsicCase(op, t, {}, Gen::Gfx6));
   }

@@ -110,6 +110,7 @@ std::vector<Case> conversionCases();
 std::vector<Case> loadAndStoreCases();
 std::vector<Case> blockAccessCases();
 std::vector<Case> atomicCases();
+std::vector<Case> bufferCases();
 std::vector<Case> intrinsicCases();
 
 // One operation with the given result and operand types, and random operands.

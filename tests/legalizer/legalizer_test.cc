@@ -28,13 +28,14 @@ TEST(SameResults, Conversions) { expectSameResults(conversionCases()); }
 TEST(SameResults, LoadsAndStores) { expectSameResults(loadAndStoreCases()); }
 TEST(SameResults, BlockAccesses) { expectSameResults(blockAccessCases()); }
 TEST(SameResults, Atomics) { expectSameResults(atomicCases()); }
+TEST(SameResults, Buffers) { expectSameResults(bufferCases()); }
 TEST(SameResults, Intrinsics) { expectSameResults(intrinsicCases()); }
 
 TEST(Rules, EachOneFires) {
   std::vector<uint64_t> counts(ruleCount());
   for (const auto family :
        {integerCases, divisionCases, castCases, vectorCases, exactFloatCases, approximateFloatCases,
-        conversionCases, loadAndStoreCases, atomicCases, intrinsicCases}) {
+        conversionCases, loadAndStoreCases, atomicCases, bufferCases, intrinsicCases}) {
     for (const Case& c : family()) {
       for (const std::string_view chip : {"tahiti", "gfx1010"}) {
         if (isa::chipNamed(chip).gen >= c.since) Subject(c, chip).legalize(counts);

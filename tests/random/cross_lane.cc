@@ -101,4 +101,74 @@ void Generator::wholeWave() {
   keep(guard(Op::WholeWave, type, {value}));
 }
 
+void Generator::reduction() {
+  if (!freedom_.converges) return;
+  isConvergent_ = true;
+  const ReduceOp op =
+      dice_.enumerator(ReduceOp::Add, has(kFloats) ? ReduceOp::FMax : ReduceOp::Xor);
+  const bool isFloat = op >= ReduceOp::FAdd;
+  const unsigned narrowest = isFloat ? 16 : op >= ReduceOp::And ? 1 : 8;
+  const Type type = Type::vector(has(kVectors) && dice_.percent(15) ? 2 : 1,
+                                 Type::scalar(dice_.pick({narrowest, 16U, 32U, 32U, 64U})));
+  // Floats are such that no order of the lanes rounds.
+  const Value value =
+      op == ReduceOp::FMul
+          ? guard(Op::Select, type, {condition(), floatSplat(type, 1), floatSplat(type, -1)})
+      : isFloat ? smallReal(type, 1)
+                : integer(type);
+  const Operand how = Operand::immediate(static_cast<uint32_t>(op));
+  budget_ -= 10;
+  if (dice_.percent(50))
+    return keep(emit(dice_.pick({Op::InclusiveScan, Op::ExclusiveScan}), type, {value, how}));
+  const unsigned cluster = dice_.percent(50) ? 0 : 1U << dice_.below(7);
+  keep(emit(Op::Reduce, type, {value, how, Operand::immediate(cluster)}));
+}
+
+// A lane keeps what it has read only if the lanes that it came from are active.
+void Generator::shuffle() {
+  if (!freedom_.converges) return;
+  isConvergent_ = true;
+  const Type mask = Type::scalar(target().waveSize);
+  const auto masked = [&](Value value, uint32_t bits) {
+    return guard(Op::And, s32, {value, fn_.constant(s32, bits)});
+  };
+  const Value lane = masked(context_.localId, mask.bits() - 1);
+  const auto keepIfActive = [&](Value result, Value firstLane, uint32_t lanes) {
+    const Value active = guard(Op::Ballot, mask, {fn_.constant(s1, 1)});
+    const Value bits = masked(convert(guard(Op::LShr, mask, {active, firstLane}), s32), lanes);
+    const Type type = typeOf(result);
+    return guard(
+        Op::Select, type,
+        {compare(IntPredicate::Eq, bits, fn_.constant(s32, lanes)), result, splat(type, 0)});
+  };
+  const Type type = dice_.percent(60) ? s32 : anyType();
+  const Op op = dice_.pick({Op::Shuffle, Op::ShuffleXor, Op::ShuffleXor, Op::QuadPermute,
+                            dice_.enumerator(Op::Derivative, Op::QuadAny),
+                            dice_.pick({Op::WasLive, Op::IsLive})});
+  switch (op) {
+    case Op::Shuffle:
+    case Op::ShuffleXor: {
+      const Value choice = dice_.percent(40) ? fn_.constant(s32, dice_.below(mask.bits()))
+                                             : masked(variableInteger(s32), mask.bits() - 1);
+      const Value from = op == Op::Shuffle ? choice : guard(Op::Xor, s32, {lane, choice});
+      return keep(keepIfActive(guard(op, type, {integer(type), choice}), from, 1));
+    }
+    case Op::QuadPermute: {
+      const Value value = integer(type);
+      const Value moved = guard(op, type, {value, Operand::immediate(dice_.below(256))});
+      return keep(keepIfActive(moved, masked(lane, ~3U), 15));
+    }
+    case Op::Derivative: {
+      const unsigned kind = dice_.below(4);
+      const Value slope =
+          guard(op, s32, {real(s32), Operand::immediate(kind & 1), Operand::immediate(kind >> 1)});
+      return keepFloat(keepIfActive(slope, masked(lane, ~3U), 15));
+    }
+    case Op::QuadAny: return keep(emit(op, s1, {condition()}));
+    case Op::WasLive:
+    case Op::IsLive: return keep(emit(op, s1, {}));
+    default: return keep(emit(op, type, {integer(type)}));
+  }
+}
+
 }  // namespace gcnc::random

@@ -67,6 +67,10 @@ class Generator {
     Value pointer;
     ir::MemoryAccess access;
   };
+  struct BufferAddress {
+    Value descriptor, index, offset, scalarOffset;
+    ir::MemoryAccess access;
+  };
   struct OpenLoop {
     ir::Block* next;
     ir::Block* exit;
@@ -155,6 +159,7 @@ class Generator {
   void load();
   void gather();
   void store();
+  void updateCells();
   void blockMove();
   void groupMemory();
   void systemValue();
@@ -163,12 +168,20 @@ class Generator {
   void barrier();
   void exchangeThroughLds();
 
+  // buffers.cc
+  Value descriptorOf(Value base, uint32_t bytes, uint32_t stride);
+  BufferAddress bufferAddress(bool isWritten, uint32_t bytes, uint32_t align);
+  void bufferAccesses();
+  void bufferAtomic();
+
   // cross_lane.cc
   Value uniformValue(Type type);
   uint32_t dppControl();
   Value moveAcrossLanes(Value value);
   void crossLane();
   void wholeWave();
+  void reduction();
+  void shuffle();
 
   // control.cc
   void scoped(const std::function<void()>& body);

@@ -196,6 +196,28 @@ void Generator::store() {
   keep(emit(Op::Load, loaded, {pointer}, access.toAux()));
 }
 
+// Reads and writes a few neighbors in any order, which merging and hoisting must keep in effect.
+void Generator::updateCells() {
+  const Area area = writableArea(false);
+  const uint32_t bytes = std::min(area.bytes, 32U);
+  auto [base, access] = addressIn(area, bytes, 8);
+  const Type usual = dice_.pick({s32, s32, s32, s64});
+  for (unsigned i = dice_.between(3, 10); i > 0; --i) {
+    const Type type = dice_.percent(85) ? usual : dice_.pick({s8, s16, s32, s64});
+    access.alignLog2 = log2Of(type.bytes());
+    const Value cell = offsetBy(base, uint64_t{type.bytes()} * dice_.below(bytes / type.bytes()));
+    const Value old = dice_.percent(75) ? emit(Op::Load, type, {cell}, access.toAux()) : Value();
+    if (old && dice_.percent(25)) {
+      keep(old);
+      continue;
+    }
+    const Value step = convert(context_.localId, type);
+    inst(Op::Store, {}, {emit(Op::Add, type, {step, old ? old : integer(type)}), cell},
+         access.toAux());
+    budget_ += 2;
+  }
+}
+
 void Generator::blockMove() {
   const Op op = dice_.enumerator(Op::MemCpy, Op::MemSet);
   const Area to = writableArea(false);

@@ -30,14 +30,15 @@ enum Feature : uint32_t {
   kGraphs = 1 << 13,  // any graph, irreducible ones among them
   kCalls = 1 << 14,
   kPressure = 1 << 15,  // many live values, and low limits on registers
-  kFarBranches = 1 << 16,
-  kAllFeatures = (1 << 17) - 1,
+  kBuffers = 1 << 16,
+  kFarBranches = 1 << 17,
+  kAllFeatures = (1 << 18) - 1,
 };
 
-inline constexpr std::array<std::string_view, 17> kFeatureNames{
+inline constexpr std::array<std::string_view, 18> kFeatureNames{
     "integers", "odd",      "vectors",    "floats",     "intrinsics", "memory",
     "atomics",  "barriers", "cross-lane", "whole-wave", "branches",   "loops",
-    "jumps",    "graphs",   "calls",      "pressure",   "far"};
+    "jumps",    "graphs",   "calls",      "pressure",   "buffers",    "far"};
 
 // The buffers of a run. Each workitem has a record in `records`, and only it touches that.
 namespace layout {

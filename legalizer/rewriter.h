@@ -112,7 +112,7 @@ class Rewriter final : public Builder {
   bool isAvailable(const ir::Block* block) const;
   Parts& partsOf(Expr x);
   Words words(Expr x, unsigned depth);
-  bool findWordsInDefinition(Expr x, std::span<Int> words, unsigned depth);
+  bool findWordsInDefinition(Expr x, std::span<Int> out, unsigned depth);
   template <typename T>
   void unmerge(Expr x, Type pieceType, std::span<T> pieces);
 

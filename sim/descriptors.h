@@ -92,7 +92,7 @@ struct Sampler {
 };
 
 std::array<uint32_t, 4> describe(Chip chip, const BufferView& buffer);
-std::array<uint32_t, 8> describe(Chip chip, const ImageView& image);
-std::array<uint32_t, 4> describe(Chip chip, const Sampler& sampler);
+std::array<uint32_t, 8> describe(Chip chip, const ImageView& view);
+std::array<uint32_t, 4> describe(Chip chip, const Sampler& state);
 
 }  // namespace gcnc::sim

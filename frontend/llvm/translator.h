@@ -219,8 +219,8 @@ class Translator {
   // intrinsics.cc
   void intrinsic(const llvm::CallInst& inst, const llvm::Function& callee);
   void direct(const llvm::CallInst& inst, Op op);
-  Value composeGeneric(const llvm::CallInst& inst, unsigned id);
-  Value composeAmdgcn(const llvm::CallInst& inst, unsigned id);
+  Value composeGeneric(const llvm::CallInst& inst, unsigned which);
+  Value composeAmdgcn(const llvm::CallInst& inst, unsigned which);
   Value laneId(Type mask);
   Value reduce(const llvm::CallInst& inst, Op op);
   Value integerPower(Value base, Value exponent, uint16_t flags);

@@ -97,7 +97,10 @@ TEST_P(EncodingTest, WhateverDecodesAndIsValidEncodesToTheSameInstruction) {
   std::mt19937 random(1);
   unsigned valid = 0;
   for (unsigned attempt = 0; attempt < 30000; ++attempt) {
-    const auto sparse = [&] { return static_cast<uint32_t>(random() & random()); };
+    const auto sparse = [&] {
+      const uint64_t mask = random();
+      return static_cast<uint32_t>(random() & mask);
+    };
     const uint32_t words[] = {static_cast<uint32_t>(random() << 17) | (sparse() & 0x1ffff),
                               sparse(), sparse()};
     const std::optional<Decoded> decoded = decode(words, target_);

@@ -242,7 +242,11 @@ TEST(Disassembler, AnyWordsAssembleToThemselves) {
     const isa::Target target(chip);
     std::mt19937 random(1);
     std::vector<uint32_t> words(10000);
-    for (uint32_t& word : words) word = random() << 20 ^ (random() & random() & random());
+    for (uint32_t& word : words) {
+      word = random();
+      for (int i = 0; i < 2; ++i) word &= random();
+      word ^= random() << 20;
+    }
     const std::string bytes =
         run(assembler(target, Os::None) + " | llvm-objcopy-22 -O binary -j .text - -",
             disassemble(words, target));

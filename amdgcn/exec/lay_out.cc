@@ -1,6 +1,7 @@
 #include "gcnc/amdgcn/exec/lay_out.h"
 
 #include <algorithm>
+#include <bitset>
 #include <ranges>
 
 #include "gcnc/amdgcn/exec/mask_opcodes.h"
@@ -269,12 +270,31 @@ class Layout {
     }
   }
 
+  // The caller's kernel has to declare every register, so the lowest that are free serve best.
+  unsigned firstFreeSgprsOfCallable(Reg spare) const {
+    std::bitset<isa::kVccCode> isTaken;
+    const auto take = [&](Reg reg) {
+      for (unsigned i = 0; reg.isSgpr() && !reg.overlaps(spare) && i < reg.dwords(); ++i)
+        isTaken.set(reg.code() + i);
+    };
+    for (const Instruction& inst : program_.code) {
+      std::ranges::for_each(inst.dst, take);
+      std::ranges::for_each(inst.src, take);
+    }
+    unsigned first = 0;
+    for (unsigned code = 0; code < first + spare.dwords() && first < spare.code(); ++code) {
+      if (isTaken[code] || abi::isPreservedSgpr(code)) first = alignUp(code + 1, 2);
+    }
+    return first;
+  }
+
   // Moves the spare registers down to just above the others, where they cost the least.
   void settleSpareSgprs() {
     const Reg old = graph_.spareSgprs;
-    const bool isMovable = ctx_.frame.ending != abi::Ending::Return;
-    const unsigned first =
-        isMovable ? std::min<unsigned>(alignUp(program_.sgprCount, 2), old.code()) : old.code();
+    const unsigned lowest = ctx_.frame.ending == abi::Ending::Return
+                                ? firstFreeSgprsOfCallable(old)
+                                : alignUp(program_.sgprCount, 2);
+    const unsigned first = std::min<unsigned>(lowest, old.code());
     program_.spareSgprs = Reg::sgpr(first, 2);
     if (!graph_.usesSpareSgprs) return;
     program_.sgprCount = std::max<unsigned>(program_.sgprCount, first + old.dwords());

@@ -89,6 +89,16 @@ TEST(Allocation, FitsTheLargestInstructionIntoWhatTheFloorLeaves) {
   for (const Chip chip : std::span(kSixChips).subspan(1)) EXPECT_EQ(failureOf(routine, {chip}), "");
 }
 
+// A kernel of LLVM's declares registers for a function that it cannot see by a guess.
+TEST(Allocation, AFunctionTakesItsSpareSgprsFromTheBottom) {
+  const Routine routine{"i32", "i32 %x",
+                        "%own = call i32 @llvm.amdgcn.set.inactive(i32 %x, i32 0) |"
+                        "%other = call i32 @llvm.amdgcn.ds.swizzle(i32 %own, i32 1055) |"
+                        "%r = call i32 @llvm.amdgcn.strict.wwm(i32 %other)"};
+  for (const Chip chip : kSixChips)
+    EXPECT_LE(Compiled(routine.standalone(), {chip}).context().program.sgprCount, 34);
+}
+
 // The checker sees to it that every register of the caller's comes back.
 TEST(Allocation, AFunctionSpillsRatherThanTakeItsCallersRegisters) {
   for (const Chip chip : kSixChips) {

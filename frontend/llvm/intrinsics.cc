@@ -63,7 +63,7 @@ constexpr Row kDirectRows[] = {
     {id::amdgcn_exp2, Op::Exp2Hw}, {id::amdgcn_log, Op::Log2Hw},
     {id::amdgcn_sin, Op::SinHw}, {id::amdgcn_cos, Op::CosHw}, {id::amdgcn_fract, Op::Fract},
     {id::amdgcn_frexp_mant, Op::FrexpMant}, {id::amdgcn_frexp_exp, Op::FrexpExp},
-    {id::amdgcn_class, Op::Class}, {id::amdgcn_fmed3, Op::FMed3},
+    {id::amdgcn_class, Op::Class}, {id::amdgcn_fmed3, Op::FMed3}, {id::amdgcn_fmad_ftz, Op::FMad},
     {id::amdgcn_fmul_legacy, Op::FMulLegacy}, {id::amdgcn_trig_preop, Op::TrigPreop},
     {id::amdgcn_div_scale, Op::DivScale}, {id::amdgcn_div_fmas, Op::DivFmas},
     {id::amdgcn_div_fixup, Op::DivFixup},
@@ -97,7 +97,7 @@ constexpr Row kDirectRows[] = {
     {id::amdgcn_exp, Op::Export}, {id::amdgcn_exp_compr, Op::ExportPacked},
     {id::amdgcn_kill, Op::Kill}, {id::amdgcn_wqm_demote, Op::Demote},
     {id::amdgcn_wqm, Op::WholeQuad}, {id::amdgcn_softwqm, Op::SoftWholeQuad},
-    {id::amdgcn_wqm_vote, Op::QuadAny},
+    {id::amdgcn_wqm_vote, Op::QuadAny}, {id::amdgcn_wave_shuffle, Op::Shuffle},
     {id::amdgcn_ps_live, Op::WasLive}, {id::amdgcn_live_mask, Op::IsLive},
 };
 
@@ -182,8 +182,11 @@ void Translator::intrinsic(const llvm::CallInst& inst, const llvm::Function& cal
     case id::memmove: return transferMemory(inst, Op::MemMove);
     case id::memset:
     case id::memset_inline: return transferMemory(inst, Op::MemSet);
+    case id::amdgcn_buffer_wbinvl1:
+    case id::amdgcn_buffer_wbinvl1_sc:
+    case id::amdgcn_buffer_wbinvl1_vol:
     case id::amdgcn_s_waitcnt: {
-      // We place waits ourselves. What remains of one is that memory accesses do not pass it.
+      // We place waits ourselves. A fence orders accesses as they do, and invalidates the cache.
       const ir::MemoryAccess access{.ordering = Ordering::Sequential, .scope = Scope::Device};
       out_.inst(Op::Fence, 0, {}, access.toAux());
       return;
@@ -308,6 +311,15 @@ Value Translator::composeGeneric(const llvm::CallInst& inst, unsigned which) {
                        {out_.emit(Op::ZExt, type, {compare(above, left, right)}),
                         out_.emit(Op::ZExt, type, {compare(above, right, left)})});
     }
+
+    case id::smul_fix: return fixedPoint(inst, Op::Mul, true, false);
+    case id::umul_fix: return fixedPoint(inst, Op::Mul, false, false);
+    case id::smul_fix_sat: return fixedPoint(inst, Op::Mul, true, true);
+    case id::umul_fix_sat: return fixedPoint(inst, Op::Mul, false, true);
+    case id::sdiv_fix: return fixedPoint(inst, Op::SDiv, true, false);
+    case id::udiv_fix: return fixedPoint(inst, Op::UDiv, false, false);
+    case id::sdiv_fix_sat: return fixedPoint(inst, Op::SDiv, true, true);
+    case id::udiv_fix_sat: return fixedPoint(inst, Op::UDiv, false, true);
 
     case id::lround:
     case id::llround:
@@ -455,6 +467,12 @@ Value Translator::composeAmdgcn(const llvm::CallInst& inst, unsigned which) {
     case id::amdgcn_wave_reduce_and: return reduceWave(ReduceOp::And);
     case id::amdgcn_wave_reduce_or: return reduceWave(ReduceOp::Or);
     case id::amdgcn_wave_reduce_xor: return reduceWave(ReduceOp::Xor);
+    case id::amdgcn_wave_reduce_fadd: return reduceWave(ReduceOp::FAdd);
+    case id::amdgcn_wave_reduce_fmin: return reduceWave(ReduceOp::FMin);
+    case id::amdgcn_wave_reduce_fmax: return reduceWave(ReduceOp::FMax);
+    case id::amdgcn_wave_reduce_sub:
+      return out_.emit(Op::Sub, resultType(),
+                       {integer(resultType(), 0), reduceWave(ReduceOp::Add)});
     case id::amdgcn_dead: return fn_.undef(resultType());
     default: return {};
   }
@@ -474,6 +492,28 @@ Value Translator::reduce(const llvm::CallInst& inst, Op op) {
   for (const ir::Operand element : elementsOf(get(inst.getOperand(inst.arg_size() - 1))))
     result = result ? out_.emit(op, type, {result, element}, 0, flags) : element.value();
   return result;
+}
+
+// Works at twice the width. The last argument counts the bits of the fraction.
+Value Translator::fixedPoint(const llvm::CallInst& inst, Op op, bool isSigned, bool saturates) {
+  const Type type = typeOf(inst.getType());
+  const unsigned bits = type.elementBits();
+  const Type wide = typeOf(inst.getType()->getWithNewBitWidth(2 * bits));
+  const Op extension = isSigned ? Op::SExt : Op::ZExt;
+  const Value left = resize(get(inst.getOperand(0)), wide, extension);
+  const Value right = resize(get(inst.getOperand(1)), wide, extension);
+  const Value scale =
+      integer(wide, llvm::cast<llvm::ConstantInt>(inst.getOperand(2))->getZExtValue());
+  const auto apply = [&](Op step, Value a, Value b) { return out_.emit(step, wide, {a, b}); };
+  Value result = op == Op::Mul
+                     ? apply(isSigned ? Op::AShr : Op::LShr, apply(op, left, right), scale)
+                     : apply(op, apply(Op::Shl, left, scale), right);
+  if (saturates) {
+    const llvm::APInt largest = llvm::APInt::getLowBitsSet(2 * bits, isSigned ? bits - 1 : bits);
+    result = apply(isSigned ? Op::SMin : Op::UMin, result, integer(wide, largest));
+    if (isSigned) result = apply(Op::SMax, result, integer(wide, ~largest));
+  }
+  return resize(result, type, extension);
 }
 
 // Squares and multiplies, with a step for each bit that the exponent may have.

@@ -223,6 +223,7 @@ class Translator {
   Value composeAmdgcn(const llvm::CallInst& inst, unsigned which);
   Value laneId(Type mask);
   Value reduce(const llvm::CallInst& inst, Op op);
+  Value fixedPoint(const llvm::CallInst& inst, Op op, bool isSigned, bool saturates);
   Value integerPower(Value base, Value exponent, uint16_t flags);
   Value dotProduct(const llvm::CallInst& inst, unsigned elementBits, bool isSigned);
   void transferMemory(const llvm::CallInst& inst, Op op);

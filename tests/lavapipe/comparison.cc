@@ -23,22 +23,25 @@ constexpr char kRoot[] = "tests/lavapipe";
 constexpr double kDepthTolerance = 1e-5;
 
 struct Variant {
-  Chip chip;
-  uint32_t waveSize = 64;
-  Optimization optimization = Optimization::Full;
+  std::string_view name;
+  CompileOptions options;
   bool isOptimizedSpirv = false;  // with phis, and in version 1.6
 };
 constexpr Variant kVariants[] = {
-    {Chip::Gfx600},
-    {Chip::Gfx701},
-    {Chip::Gfx803},
-    {Chip::Gfx900},
-    {Chip::Gfx1010, 32},
-    {Chip::Gfx1030, 32},
-    {Chip::Gfx1030},
-    {Chip::Gfx803, 64, Optimization::None},
-    {Chip::Gfx900, 64, Optimization::Full, true},
-    {Chip::Gfx1010, 64, Optimization::None, true},
+    {"gfx600", {.chip = Chip::Gfx600}},
+    {"gfx701", {.chip = Chip::Gfx701}},
+    {"gfx803", {.chip = Chip::Gfx803}},
+    {"gfx900", {.chip = Chip::Gfx900}},
+    {"gfx1010", {.chip = Chip::Gfx1010}},
+    {"gfx1030", {.chip = Chip::Gfx1030}},
+    {"gfx1030/wave64", {.chip = Chip::Gfx1030, .waveSize = 64}},
+    {"gfx803/O0", {.chip = Chip::Gfx803, .optimization = Optimization::None}},
+    {"gfx810/spilling", {.chip = Chip::Gfx810, .allowsXnack = true, .maxVgprs = 1, .maxSgprs = 1}},
+    {"gfx900/spirv-opt", {.chip = Chip::Gfx900}, true},
+    {"gfx1010/wave64/spilling/spirv-opt",
+     {.chip = Chip::Gfx1010, .waveSize = 64, .maxVgprs = 1, .maxSgprs = 1},
+     true},
+    {"gfx1030/O0/spirv-opt", {.chip = Chip::Gfx1030, .optimization = Optimization::None}, true},
 };
 
 bool isNear(double ours, double theirs, double tolerance) {
@@ -53,15 +56,11 @@ class Differences {
   // Calls `run` with the options and the kind of SPIR-V of each variant.
   std::string ofAllVariants(auto run) {
     for (const Variant& variant : kVariants) {
-      variant_ = fmt::format("gfx{:x}/{}{}{}", static_cast<int>(variant.chip), variant.waveSize,
-                             variant.optimization == Optimization::None ? "/O0" : "",
-                             variant.isOptimizedSpirv ? "/spirv-opt" : "");
+      variant_ = variant.name;
+      CompileOptions options = variant.options;
+      options.verifies = true;
       try {
-        run(CompileOptions{.chip = variant.chip,
-                           .waveSize = variant.waveSize,
-                           .optimization = variant.optimization,
-                           .verifies = true},
-            variant.isOptimizedSpirv);
+        run(options, variant.isOptimizedSpirv);
       } catch (const std::runtime_error& error) {
         add(error.what(), "no result");
       }
@@ -108,10 +107,10 @@ class Differences {
   struct Found {
     std::string first;
     size_t count = 0;
-    std::vector<std::string> variants;
+    std::vector<std::string_view> variants;
   };
 
-  std::string variant_;
+  std::string_view variant_;
   std::map<std::string, Found> places_;
 };
 

@@ -149,6 +149,9 @@ class EnvironmentMaker {
     add(16, Usage::Sampler, {}).sampler = {.wrap = {ClampToEdge, Mirror}};
     add(16, Usage::Sampler, {}).sampler = {sim::Filter::Linear, sim::Filter::Linear};
     addImage(17, Usage::UniformTexels, {.format = kUnorm8x4, .width = 400});
+    const Bytes samples =
+        addImage(18, Usage::CombinedImage, {0, D2Msaa, kUnorm8x4, 8, 4, 1, 1, 1, 4}).bytes;
+    addImage(19, Usage::CombinedImage, {0, D2, kUnorm8x4, 32, 4}).bytes = samples;
   }
 
   void addStorageImages() {

@@ -237,6 +237,7 @@ class Job {
   }
 
   void copy(const HostBuffer& buffer, const DeviceImage& image, bool toImage) {
+    if (image.shape.samples > 1) return;
     VkBufferImageCopy region{};
     for (uint32_t level = 0; level < image.shape.levels; ++level) {
       const auto [width, height, depth] = image.shape.extentOf(level);

@@ -34,6 +34,7 @@ const Scene kScenes[] = {
     {"storage_images", {kInterpolated, kExact, kInterpolated, kFiltered}},
     {"early_tests", {kInterpolated, kInterpolated, kInterpolated, kInterpolated}},
     {"depth", {kInterpolated, kInterpolated, kInterpolated, kInterpolated}},
+    {"pressure", {kInterpolated, kFiltered}},
     {"clip_distances", {kInterpolated, kInterpolated}},
     {"skinning", {kInterpolated, kInterpolated, kInterpolated, kFiltered}},
     {"render_targets",

@@ -29,6 +29,9 @@ layout(set = 1, binding = 14) uniform sampler2D materials[3];
 layout(set = 1, binding = 15) uniform texture2D pictures[2];
 layout(set = 1, binding = 16) uniform sampler samplers[2];
 layout(set = 1, binding = 17) uniform samplerBuffer texels;
+// Vulkan cannot upload samples, so lavapipe reads the second, which has the same bytes.
+layout(set = 1, binding = 18) uniform sampler2DMS multisampled;
+layout(set = 1, binding = 19) uniform sampler2D samplesInRows;
 
 // These too must end up equal.
 layout(set = 2, binding = 0, rgba32f) uniform image2D floatImage;       // 48 x 40

@@ -1,4 +1,8 @@
 // Float operations that are more than a row of direct.cc.
+#include <algorithm>
+#include <bit>
+
+#include "gcnc/amdgcn/isa/constants.h"
 #include "gcnc/amdgcn/isa/fields.h"
 #include "gcnc/isel/routines.h"
 
@@ -18,6 +22,80 @@ Opcode contractionOpcode(const Selector& s, unsigned bits) {
   return s.target.has(isa::Feature::FastFma32) ? V_FMA_F32 : Invalid;
 }
 
+constexpr uint32_t kSignOfSingle = 0x80000000;
+
+// The bits of a constant that would need a literal, with its sign applied.
+std::optional<uint32_t> literalOf(Selector& s, Source source) {
+  const std::optional<uint64_t> bits = s.constantOf(source.value);
+  if (!bits || isa::inlineConstant(*bits, isa::OperandKind::F32, s.target)) return std::nullopt;
+  return (source.abs ? *bits & ~kSignOfSingle : *bits) ^ (source.neg ? kSignOfSingle : 0);
+}
+
+// Before gfx10 only two forms of v_mad_f32 hold a literal, and neither takes an SGPR or modifiers.
+Value multiplyAdd(Selector& s, Opcode opcode, Source a, Source b, Source c) {
+  if (opcode != V_MAD_F32 || s.target.hasVop3Literals()) return s.valu(opcode, {a, b, c});
+  const auto isPlain = [&](Source source) {
+    return !source.neg && !source.abs && s.isVgpr(source.value);
+  };
+  if (!s.isVgpr(a.value)) std::swap(a, b);
+  if (a.neg && s.constantOf(b.value)) {
+    a = -a;
+    b = -b;
+  }
+  const std::optional<uint32_t> factor = literalOf(s, b);
+  const std::optional<uint32_t> addend = literalOf(s, c);
+  if (!isPlain(a) || !(factor || addend)) return s.valu(opcode, {a, b, c});
+  if (factor && addend) return s.valu(V_ADD_F32, {c, s.valu(V_MUL_F32, {b, a})});
+  if (factor && isPlain(c)) {
+    const Operand uses[] = {s.get(a.value), Operand::immediate(*factor), s.get(c.value)};
+    return s.emit(V_MADMK_F32, s32, Bank::Vgpr, uses).def();
+  }
+  if (addend && !b.neg && !b.abs && (s.isVgpr(b.value) || s.constantOf(b.value))) {
+    const Operand uses[] = {s.operandFor(b.value, isa::OperandKind::F32), s.get(a.value),
+                            Operand::immediate(*addend)};
+    return s.emit(V_MADAK_F32, s32, Bank::Vgpr, uses).def();
+  }
+  return s.valu(opcode, {a, b, c});
+}
+
+// These always give a canonical float, by one instruction that takes output modifiers.
+bool takesOutputModifiers(Op op) {
+  constexpr Op kOps[] = {Op::FAdd,  Op::FSub,  Op::FMul,   Op::Fma,    Op::FMad,
+                         Op::Rcp,   Op::Rsq,   Op::SqrtHw, Op::Exp2Hw, Op::Log2Hw,
+                         Op::SinHw, Op::CosHw, Op::Fract};
+  return std::ranges::find(kOps, op) != std::end(kOps);
+}
+
+// Computes `value` again, scaled or clamped. The first instruction is then left without a use.
+Value withOutputModifiers(Selector& s, Value value, Modifiers added) {
+  const Op op = s.fn.defOf(value).op;
+  const Inst* generic = takesOutputModifiers(op) ? s.matchOnlyUse(value, op) : nullptr;
+  if (generic == nullptr || generic->block != &s.block()) return {};
+  const Inst& first = s.fn.defOf(s.get(value));
+  if (isGeneric(first.op)) return {};
+  Modifiers mods = abi::modifiersOf(first);
+  const bool hasLiteral = std::ranges::any_of(first.uses(), &Operand::isImmediate);
+  if (mods.clamp || (mods.omod && added.omod) || (hasLiteral && !s.target.hasVop3Literals()))
+    return {};
+  mods.omod |= added.omod;
+  mods.clamp = added.clamp;
+  Inst& second = s.emit(abi::toOpcode(first.op), s32, Bank::Vgpr, first.uses(), mods);
+  second.flags = first.flags;
+  return second.def();
+}
+
+std::optional<float> singleOf(const Selector& s, Value value) {
+  const std::optional<uint64_t> bits = s.fn.constantOf(s.withoutCasts(value));
+  return bits ? std::optional(std::bit_cast<float>(static_cast<uint32_t>(*bits))) : std::nullopt;
+}
+
+// The clamp bit makes +0 of a NaN, as the median does, and of -0.
+Value clampToUnit(Selector& s, const Inst& inst, Value value, Value low, Value high) {
+  if (!inst.has(ir::kNoSignedZeros) || singleOf(s, low) != 0.0F || singleOf(s, high) != 1.0F)
+    return {};
+  return withOutputModifiers(s, value, {.clamp = 1});
+}
+
 // v_mad_f32 rounds twice, so with denormals flushed it equals the two instructions exactly.
 Value fuseMultiplyAdd(Selector& s, const Inst& inst, Source product, Source addend) {
   const Opcode opcode = contractionOpcode(s, s.bitsOf(inst.def()));
@@ -28,7 +106,7 @@ Value fuseMultiplyAdd(Selector& s, const Inst& inst, Source product, Source adde
     return {};
   }
   const Source a = s.floatSource(multiply->use(0));
-  return s.valu(opcode, {product.neg ? -a : a, s.floatSource(multiply->use(1)), addend});
+  return multiplyAdd(s, opcode, product.neg ? -a : a, s.floatSource(multiply->use(1)), addend);
 }
 
 struct Conversion {
@@ -78,6 +156,39 @@ Value selectFloatAdd(Selector& s, const Inst& inst) {
     return b.neg ? s.valu(subtract, {a, -b}) : s.valu(subtract, {b, -a});
   }
   return s.valu(bySize(bits, V_ADD_F16, V_ADD_F32, V_ADD_F64), {a, b});
+}
+
+// The output multiplier works only outside IEEE mode with denormals flushed, and makes +0 of -0.
+Value selectFloatMultiply(Selector& s, const Inst& inst) {
+  if (s.bitsOf(inst.def()) != 32 || inst.has(ir::kModeDependent)) return {};
+  if (inst.op == Op::FMad) {
+    return multiplyAdd(s, V_MAD_F32, s.floatSource(inst.use(0)), s.floatSource(inst.use(1)),
+                       s.floatSource(inst.use(2)));
+  }
+  const ir::FloatMode mode = s.fn.attributes.floatMode;
+  if (mode.isIeee || mode.keepsDenormals32 || !inst.has(ir::kNoSignedZeros)) return {};
+  const std::optional<float> factor = singleOf(s, inst.use(1));
+  const unsigned omod = factor == 2.0F ? 1 : factor == 4.0F ? 2 : factor == 0.5F ? 3 : 0;
+  return omod != 0 ? withOutputModifiers(s, inst.use(0), {.omod = omod}) : Value();
+}
+
+// In IEEE mode the three-operand forms treat a signaling NaN in ways of their own.
+Value selectFloatMinMax(Selector& s, const Inst& inst) {
+  if (s.bitsOf(inst.def()) != 32 || s.fn.attributes.floatMode.isIeee) return {};
+  if (inst.op == Op::FMed3) return clampToUnit(s, inst, inst.use(0), inst.use(1), inst.use(2));
+  const Opcode opcode = inst.op == Op::FMinHw ? V_MIN3_F32 : V_MAX3_F32;
+  for (const unsigned side : {0, 1}) {
+    const Inst* inner = s.matchOnlyUse(inst.use(side), inst.op);
+    if (inner == nullptr) continue;
+    const Source a = s.floatSource(inner->use(0));
+    const Source b = s.floatSource(inner->use(1));
+    const Source c = s.floatSource(inst.use(1 - side));
+    if (s.fitsConstantBus(opcode, {a.value, b.value, c.value})) return s.valu(opcode, {a, b, c});
+  }
+  // max(x, 0) and min(x, 1) each leave the other side open, so only the pair is a clamp.
+  const Inst* lower = inst.op == Op::FMinHw ? s.matchOnlyUse(inst.use(0), Op::FMaxHw) : nullptr;
+  return lower != nullptr ? clampToUnit(s, inst, lower->use(0), lower->use(1), inst.use(1))
+                          : Value();
 }
 
 Value selectSignOperation(Selector& s, const Inst& inst) {

@@ -172,6 +172,15 @@ Value select(Selector& s, Inst& inst) {
 
     case Op::FAdd:
     case Op::FSub: return selectFloatAdd(s, inst);
+    case Op::FMul:
+    case Op::FMad:
+      if (const Value result = selectFloatMultiply(s, inst)) return result;
+      break;
+    case Op::FMinHw:
+    case Op::FMaxHw:
+    case Op::FMed3:
+      if (const Value result = selectFloatMinMax(s, inst)) return result;
+      break;
     case Op::FNeg:
     case Op::FAbs:
     case Op::FCopySign:

@@ -35,6 +35,8 @@ Value saveScc(Selector& s);
 
 // float.cc
 Value selectFloatAdd(Selector& s, const Inst& inst);
+Value selectFloatMultiply(Selector& s, const Inst& inst);
+Value selectFloatMinMax(Selector& s, const Inst& inst);
 Value selectSignOperation(Selector& s, const Inst& inst);
 Value selectConversion(Selector& s, const Inst& inst);
 void selectDivScale(Selector& s, const Inst& inst);

@@ -12,9 +12,13 @@ namespace {
 
 using namespace ir;
 
-// In machine instructions, roughly. A divergent if costs three and an else three more.
+// In machine instructions, roughly. A divergent if costs three and an else three more, and so does
+// a boolean that has to cross the join in a VGPR.
 constexpr unsigned kMaxSpeculatedCost = 8;
-constexpr unsigned kTooCostly = kMaxSpeculatedCost + 1;
+constexpr unsigned kCostOfElse = 3;
+constexpr unsigned kCostOfBooleanPhi = 3;
+constexpr unsigned kCostOfQuarterRate = 3;
+constexpr unsigned kTooCostly = kMaxSpeculatedCost + kCostOfElse + kCostOfBooleanPhi + 1;
 constexpr unsigned kMaxSpeculatedInsts = 32;
 
 unsigned costOf(const Function& fn, const Inst& inst) {
@@ -57,7 +61,21 @@ unsigned costOf(const Function& fn, const Inst& inst) {
     case Op::Fma:
     case Op::FMulAdd:
     case Op::FMinNum:
-    case Op::FMaxNum: return pieces;
+    case Op::FMaxNum:
+    case Op::FMed3:
+    case Op::Fract:
+    case Op::InterpMov:
+    case Op::InterpP1:
+    case Op::InterpP2: return pieces;
+    case Op::FFloor:
+    case Op::FTrunc:
+    case Op::FPToSI:
+    case Op::FPToUI:
+    case Op::SIToFP:
+    case Op::UIToFP: return type == s32 && fn.typeOf(inst.use(0)) == s32 ? 1 : kTooCostly;
+    case Op::Rsq: return kCostOfQuarterRate;
+    case Op::FDiv:
+    case Op::FSqrt: return type == s32 && inst.has(kApproximate) ? kCostOfQuarterRate : kTooCostly;
     case Op::Mul: return 2 * pieces * pieces;
     default: return kTooCostly;
   }
@@ -111,11 +129,16 @@ class Diamond {
     if (joins_[0] != joins_[1] || joins_[0]->isLoopHeader()) return false;
     unsigned cost = 0;
     for (const Block* arm : arms_) cost += arm != nullptr ? costOfArm(fn_, *arm) : 0;
-    if (cost > kMaxSpeculatedCost) return false;
+    if (cost >= kTooCostly) return false;
+    bool hasBooleanPhi = false;
     for (const Inst* phi : joins_[0]->phis()) {
-      if (phi->use(slots_[0]) != phi->use(slots_[1])) cost += fn_.typeOf(phi->def()).dwords();
+      if (phi->use(slots_[0]) == phi->use(slots_[1])) continue;
+      cost += fn_.typeOf(phi->def()).dwords();
+      hasBooleanPhi |= fn_.typeOf(phi->def()) == s1;
     }
-    return cost <= kMaxSpeculatedCost;
+    const auto works = [](const Block* arm) { return arm != nullptr && arm->insts.size() > 1; };
+    return cost <= kMaxSpeculatedCost + (std::ranges::all_of(arms_, works) ? kCostOfElse : 0) +
+                       (hasBooleanPhi ? kCostOfBooleanPhi : 0);
   }
 
   void flatten() {

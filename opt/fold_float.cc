@@ -103,6 +103,32 @@ Number quotient(Number a, Number b) {
           a.exponent - b.exponent};
 }
 
+// `x` is positive. The root has 63 bits.
+Number squareRoot(Number x) {
+  x = normalized(x);
+  if (x.exponent % 2 != 0) x = {false, x.significand >> 1 | (x.significand & 1), x.exponent + 1};
+  uint64_t root = 0;
+  for (uint64_t bit = uint64_t{1} << kTopBit / 2; bit != 0; bit >>= 1) {
+    if (Wide{root | bit} * (root | bit) <= x.significand) root |= bit;
+  }
+  return {false, root | (Wide{root} * root != x.significand ? 1 : 0), x.exponent / 2};
+}
+
+// Rounds towards zero, unless `goesAway`.
+Number wholeNumber(Number x, bool goesAway) {
+  if (x.exponent >= 0) return x;
+  const int shift = std::min(-x.exponent, 64);
+  const Wide whole = x.significand >> shift;
+  return {x.isNegative, whole + (goesAway && whole << shift != x.significand ? 1 : 0), 0};
+}
+
+// -0 is less than +0.
+bool isLess(Number a, Number b) {
+  return a.isNegative != b.isNegative ? a.isNegative : sum(a, negated(b)).isNegative;
+}
+Number least(Number a, Number b) { return isLess(b, a) ? b : a; }
+Number greatest(Number a, Number b) { return isLess(a, b) ? b : a; }
+
 // No answer if it is out of range.
 std::optional<uint64_t> toInteger(Number x, unsigned width, bool isSigned) {
   if (x.significand == 0 || x.exponent < -64) return 0;
@@ -129,6 +155,15 @@ std::optional<uint64_t> foldArithmetic(const Function& fn, const Inst& inst, uns
     case Op::Fma: return encode(sum(product(x[0], x[1]), x[2]), source);
     case Op::FDiv:
       return x[1].significand != 0 ? encode(quotient(x[0], x[1]), source) : std::nullopt;
+    case Op::FSqrt:
+    case Op::Rsq:
+      if (x[0].isNegative || x[0].significand == 0) return std::nullopt;
+      return encode(squareRoot(inst.op == Op::Rsq ? quotient({false, 1, 0}, x[0]) : x[0]), source);
+    case Op::FFloor: return encode(wholeNumber(x[0], x[0].isNegative), source);
+    case Op::FCeil: return encode(wholeNumber(x[0], !x[0].isNegative), source);
+    case Op::FTrunc: return encode(wholeNumber(x[0], false), source);
+    case Op::FMinNum: return encode(least(x[0], x[1]), source);
+    case Op::FMaxNum: return encode(greatest(x[0], x[1]), source);
     case Op::FCmp: {
       const Number difference = sum(x[0], negated(x[1]));
       const unsigned outcome = difference.significand == 0 ? 1 : difference.isNegative ? 4 : 2;
@@ -157,6 +192,14 @@ std::optional<uint64_t> foldFloat(const Function& fn, const Inst& inst, unsigned
       const auto bits = static_cast<uint64_t>(number);
       return encode({number < 0, number < 0 ? -bits : bits, 0}, Format(width));
     }
+    // The hardware's result may differ in the last bit.
+    case Op::Rsq: return inst.has(kApproximate) ? foldArithmetic(fn, inst, width) : std::nullopt;
+    case Op::FSqrt:
+    case Op::FFloor:
+    case Op::FCeil:
+    case Op::FTrunc:
+    case Op::FMinNum:
+    case Op::FMaxNum:
     case Op::FAdd:
     case Op::FSub:
     case Op::FMul:

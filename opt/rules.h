@@ -61,7 +61,9 @@ ir::Value pieceOf(Rewriter& r, ir::Value whole, unsigned offset, Type type);
 
 // rules_float.cc
 ir::Value simplifySign(Rewriter& r, const Candidate& c);
-ir::Value simplifyFloatIdentity(Rewriter& r, const Candidate& c);
+ir::Value simplifyFloatSum(Rewriter& r, const Candidate& c);
+ir::Value simplifyFMul(Rewriter& r, const Candidate& c);
+ir::Value simplifyFMulAdd(Rewriter& r, const Candidate& c);
 ir::Value simplifyFDiv(Rewriter& r, const Candidate& c);
 ir::Value simplifyFCanonicalize(Rewriter& r, const Candidate& c);
 ir::Value simplifyFCmp(Rewriter& r, const Candidate& c);

@@ -1,4 +1,6 @@
 // Rules for floats. Without a flag's leave, a rewrite changes at most which NaN comes out.
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "gcnc/opt/fold.h"
@@ -34,17 +36,15 @@ bool givesCanonical(Op op) {
   }
 }
 
-}  // namespace
+constexpr uint16_t kFreeAlgebra = kNoNaNs | kNoSignedZeros | kAllowContract | kAllowReassociation;
 
-Value simplifySign(Rewriter& r, const Candidate& c) {
-  const Inst& def = r.fn.defOf(c[0]);
-  if (def.op == Op::FNeg)
-    return c.inst.op == Op::FNeg ? def.use(0) : r.make(Op::FAbs, c.type, {def.use(0)});
-  return def.op == Op::FAbs && c.inst.op == Op::FAbs ? c[0] : Value{};
+// Whether it may be rewritten as if floats were real numbers.
+bool isLoose(const Rewriter& r, const Inst& inst) {
+  return (inst.flags & kFreeAlgebra) == kFreeAlgebra && !r.isLegal;
 }
 
 // x * 1, x + -0 and x - 0 only make x canonical. Legal code may be using them for just that.
-Value simplifyFloatIdentity(Rewriter& r, const Candidate& c) {
+Value withoutIdentity(Rewriter& r, const Candidate& c) {
   const std::optional<uint64_t> bits = r.fn.constantOf(c[1]);
   if (!bits) return {};
   const uint64_t sign = uint64_t{1} << (c.width - 1);
@@ -54,7 +54,94 @@ Value simplifyFloatIdentity(Rewriter& r, const Candidate& c) {
   if (*bits != identity && !(isOtherZero && c.inst.has(kNoSignedZeros))) return {};
   const Inst& source = r.fn.defOf(c[0]);
   const bool isCanonical = givesCanonical(source.op) && isPure(source);
-  return isCanonical || (!r.isLegal && keepsDenormals(r.fn, c.width)) ? c[0] : Value{};
+  return isCanonical || isLoose(r, c.inst) || (!r.isLegal && keepsDenormals(r.fn, c.width))
+             ? c[0]
+             : Value{};
+}
+
+// What the product of the first two operands comes to without a multiplication of its own.
+Value cheaperProduct(Rewriter& r, const Candidate& c) {
+  const std::optional<uint64_t> factor = r.fn.constantOf(c[1]);
+  if (!factor) return {};
+  const uint64_t sign = uint64_t{1} << (c.width - 1);
+  if ((*factor & ~sign) == 0) return c[1];
+  if (*factor == oneOf(c.width)) return c[0];
+  if (*factor == (oneOf(c.width) | sign)) return r.make(Op::FNeg, c.type, {c[0]});
+  const WithConstant inner = r.matchConstant(c[0], Op::FMul);
+  if (!r.fn.isConstant(c[0]) && !(inner && isLoose(r, r.fn.defOf(c[0])))) return {};
+  const Value first = inner ? r.fn.defOf(c[0]).use(1) : c[0];
+  const Value both = r.make(Op::FMul, c.type, {first, c[1]});
+  if (!r.fn.isConstant(both)) return {};
+  return inner ? r.make(Op::FMul, c.type, {inner.value, both}, 0, c.inst.flags) : both;
+}
+
+// A dot product starts with a plain multiplication, which can take the addend for nothing. Only
+// one that has just been computed moves, since its factors then stay alive until here.
+Value addedAtStart(Rewriter& r, const Candidate& c, unsigned side) {
+  constexpr unsigned kMaxTerms = 4;
+  constexpr unsigned kMaxAge = 24;
+  const std::span<Inst* const> placed = r.block().insts;
+  const auto recent = placed.last(std::min<size_t>(placed.size(), kMaxAge));
+  std::array<const Inst*, kMaxTerms> terms{};
+  unsigned count = 0;
+  for (Value rest = c[side]; count == 0 || terms[count - 1]->op != Op::FMul; ++count) {
+    const Inst& term = r.fn.defOf(rest);
+    if ((term.op != Op::FMulAdd && term.op != Op::FMul) || count == kMaxTerms ||
+        !r.hasOneUse(rest) || !isLoose(r, term) || std::ranges::find(recent, &term) == recent.end())
+      return {};
+    terms[count] = &term;
+    rest = term.uses().back().value();
+  }
+  // Selection fuses a lone product too, but two make a dot product that a later sum may extend.
+  if (count == 1 && r.match(c[1 - side], Op::FMul) == nullptr) return {};
+  const auto withSign = [&](Value value, unsigned operand) {
+    return c.inst.op == Op::FSub && operand == 1 ? r.make(Op::FNeg, c.type, {value}) : value;
+  };
+  Value sum = withSign(c[1 - side], 1 - side);
+  while (count-- > 0) {
+    const Inst& term = *terms[count];
+    sum = r.make(Op::FMulAdd, c.type, {term.use(0), withSign(term.use(1), side), sum}, 0,
+                 c.inst.flags);
+  }
+  return sum;
+}
+
+// The signs cancel exactly, and an instruction without modifiers is shorter.
+void cancelSigns(Rewriter& r, const Candidate& c) {
+  const Inst* first = r.match(c[0], Op::FNeg);
+  if (first == nullptr || !(r.fn.isConstant(c[1]) || r.match(c[1], Op::FNeg) != nullptr)) return;
+  c.inst.uses()[1] = r.make(Op::FNeg, c.type, {c[1]});
+  c.inst.uses()[0] = first->use(0);
+}
+
+}  // namespace
+
+Value simplifySign(Rewriter& r, const Candidate& c) {
+  const Inst& def = r.fn.defOf(c[0]);
+  if (def.op == Op::FNeg)
+    return c.inst.op == Op::FNeg ? def.use(0) : r.make(Op::FAbs, c.type, {def.use(0)});
+  return def.op == Op::FAbs && c.inst.op == Op::FAbs ? c[0] : Value{};
+}
+
+Value simplifyFloatSum(Rewriter& r, const Candidate& c) {
+  if (const Value same = withoutIdentity(r, c)) return same;
+  if (!isLoose(r, c.inst)) return {};
+  if (c.inst.op == Op::FSub && r.fn.constantOf(c[0]) == 0) return r.make(Op::FNeg, c.type, {c[1]});
+  const Value sum = addedAtStart(r, c, 1);
+  return sum ? sum : addedAtStart(r, c, 0);
+}
+
+Value simplifyFMul(Rewriter& r, const Candidate& c) {
+  cancelSigns(r, c);
+  return isLoose(r, c.inst) ? cheaperProduct(r, c) : withoutIdentity(r, c);
+}
+
+Value simplifyFMulAdd(Rewriter& r, const Candidate& c) {
+  cancelSigns(r, c);
+  if (!isLoose(r, c.inst)) return {};
+  if (r.fn.constantOf(c[2]) == 0) return r.make(Op::FMul, c.type, {c[0], c[1]}, 0, c.inst.flags);
+  const Value product = cheaperProduct(r, c);
+  return product ? r.make(Op::FAdd, c.type, {product, c[2]}, 0, c.inst.flags) : Value{};
 }
 
 // Multiplying by a rounded reciprocal is off by 1.5 ulp at most.

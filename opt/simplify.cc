@@ -1,5 +1,6 @@
 #include "gcnc/opt/simplify.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "gcnc/opt/addresses.h"
@@ -252,9 +253,20 @@ class Simplifier {
     return !hasUndef || (home != phi.block && isAvailable(home, *phi.block)) ? sole : Value{};
   }
 
+  // As the components of vec3(x) have. The back edge of a loop has not been seen yet.
+  Value equalNeighbor(const Inst& phi) const {
+    const Vec<Inst*>& placed = rewriter_.block().insts;
+    if (placed.empty() || phi.block->isLoopHeader()) return {};
+    return std::ranges::equal(placed.back()->uses(), phi.uses()) &&
+                   fn_.typeOf(placed.back()->def()) == fn_.typeOf(phi.def())
+               ? placed.back()->def()
+               : Value{};
+  }
+
   void visitPhi(Inst& phi) {
     if (useCounts_[phi.def().id] == 0) return;
     if (const Value sole = soleOperand(phi)) return replace(phi.def(), sole);
+    if (const Value equal = equalNeighbor(phi)) return replace(phi.def(), equal);
     rewriter_.append(phi);
     if (phi.block->isLoopHeader() || !rewriter_.isNumber(fn_.typeOf(phi.def()))) return;
     BitFacts facts = rewriter_.factsOf(phi.use(0));

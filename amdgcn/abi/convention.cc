@@ -501,7 +501,7 @@ class Lowering {
     }
 
     if (const int operand = constant32Operand(inst); operand >= 0) {
-      inst.uses()[operand] = cast(inst.use(operand), kConstantPointer);
+      inst.uses()[operand] = widened(inst.use(operand));
       ir::MemoryAccess access = inst.access();
       if (operand == 0) access.space = AddressSpace::Constant;
       inst.aux = access.toAux();
@@ -571,6 +571,16 @@ class Lowering {
     for (unsigned i = 0; i < results.size(); ++i)
       results[i] = cast(out_.define(pieces, i, fn_.typeOf(pointers).element()), type.element());
     return out_.emit(Op::BuildVector, type, results);
+  }
+
+  // A constant offset that cannot wrap is added afterwards, where the access can hold it.
+  Value widened(Value constant32) {
+    const ir::Inst& sum = fn_.defOf(constant32);
+    if (sum.op != Op::PtrAdd || !sum.has(ir::kNoUnsignedWrap) || !fn_.isConstant(sum.use(1)))
+      return cast(constant32, kConstantPointer);
+    const Value base = cast(sum.use(0), kConstantPointer);
+    const Value offset = fn_.constant(s64, fn_.defOf(sum.use(1)).aux);
+    return out_.emit(Op::PtrAdd, kConstantPointer, {base, offset}, 0, sum.flags);
   }
 
   Value cast(Value pointer, Type type) {

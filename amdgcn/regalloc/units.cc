@@ -178,6 +178,11 @@ class Numbering {
       }
     }
     insts_.push_back(&inst);
+    // The second step overwrites the first, which had better lie where the result is wanted.
+    if (inst.op == abi::toOp(Opcode::V_INTERP_P2_F32) && inst.uses()[1].isValue() &&
+        inst.uses()[1].bits >= units_.blocks[block_].firstUnit + units_.inputCount) {
+      units_[inst.uses()[1].bits].follows = inst.defs()[0].bits;
+    }
     if (isGeneric(inst.op) || !inst.has(abi::kAnyMemory)) return;
     units_.usesScratch |= (inst.flags & abi::kAnyMemory) == abi::kPrivateMemory;
     if (inst.defCount != 0) units_.blocks[block_].endOfLoads = insts_.size() - firstInst_;

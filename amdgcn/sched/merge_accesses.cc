@@ -68,6 +68,7 @@ struct Part {
   Inst* inst;
   uint32_t index;  // in its block
   int32_t offset;
+  bool continuesTuple = false;  // parting it from the one before would cost a move for each dword
 };
 using Parts = std::span<Part>;
 
@@ -110,6 +111,8 @@ class Merger {
         closeAll();
       } else if (isAccess) {
         visit(inst, index);
+      } else if (inst.op == Op::Merge && inst.useCount >= 2 && inst.uses().back().isValue()) {
+        noteTuple(inst);
       }
     }
     closeAll();
@@ -126,6 +129,17 @@ class Merger {
 
   void closeAll() {
     for (Group& group : groups_.first(std::exchange(openCount_, 0))) close(group);
+  }
+
+  // An image's descriptor comes as two loads, and at once a Merge of them.
+  void noteTuple(const Inst& merge) {
+    const Inst* last = &fn_.defOf(merge.uses().back().value());
+    if (last->op == Op::Unmerge) last = &fn_.defOf(last->use(0));
+    if (fn_.typeOf(merge.def()).dwords() != 8) return;
+    for (Group& group : groups_.first(openCount_)) {
+      if (group.partCount != 0 && group.parts[group.partCount - 1].inst == last)
+        group.parts[group.partCount - 1].continuesTuple = true;
+    }
   }
 
   void visit(Inst& inst, uint32_t index) {
@@ -223,6 +237,7 @@ class Merger {
         if ((parts[count].offset - start) % std::min(bytes, 16) != 0) break;
         usedBytes += bytes;
       }
+      if (count < parts.size() && parts[count].continuesTuple) continue;
       if (count < 2 || 2 * usedBytes < 4 * dwords || parts[count - 1].end() <= (start + end) / 2)
         continue;
       mergeLoads(family.opcodes[std::countr_zero(dwords)], dwords, parts.first(count));

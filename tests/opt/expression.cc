@@ -25,11 +25,11 @@ constexpr std::string_view kIntPredicates[] = {"eq",  "ne",  "ugt", "uge", "ult"
 constexpr std::string_view kFloatPredicates[] = {"false", "oeq", "ogt", "oge", "olt", "ole",
                                                  "one",   "ord", "uno", "ueq", "ugt", "uge",
                                                  "ult",   "ule", "une", "true"};
-constexpr std::pair<std::string_view, InstFlag> kFlags[] = {{"nuw", kNoUnsignedWrap},
-                                                            {"nsw", kNoSignedWrap},
-                                                            {"nsz", kNoSignedZeros},
-                                                            {"arcp", kAllowReciprocal},
-                                                            {"mode", kModeDependent}};
+constexpr uint16_t kLoose = kNoNaNs | kNoSignedZeros | kAllowContract | kAllowReassociation;
+constexpr std::pair<std::string_view, uint16_t> kFlags[] = {
+    {"nuw", kNoUnsignedWrap}, {"afn", kApproximate},   {"loose", kLoose},
+    {"nsw", kNoSignedWrap},   {"nsz", kNoSignedZeros}, {"arcp", kAllowReciprocal},
+    {"mode", kModeDependent}};
 
 std::string nameOf(Op op) {
   constexpr std::string_view kNames[] = {

@@ -174,6 +174,54 @@ TEST(Rules, Widths) {
   });
 }
 
+TEST(Rules, FoldRootsAndRoundings) {
+  check(Stage::Generic, {
+      {"fsqrt(0x40000000)", "0x3fb504f3"},
+      {"fsqrt(0x40800000)", "0x40000000"},
+      {"fsqrt(0x407fffff)", "0x3fffffff"},
+      {"fsqrt(0x4000000000000000:64)", "0x3ff6a09e667f3bcd"},
+      {"fsqrt(0xbf800000)"},
+      {"rsq.afn(0x40400000)", "0x3f13cd3a"},
+      {"rsq.afn(0)"},
+      {"rsq(0x40400000)"},
+      {"ffloor(0xbe800000)", "0xbf800000"},
+      {"ffloor(0x00800000)", "0"},
+      {"fceil(0x00800000)", "0x3f800000"},
+      {"fceil(0xbe800000)", "0x80000000"},
+      {"fceil(0x4b000001)", "0x4b000001"},
+      {"ftrunc(0xc0700000)", "0xc0400000"},
+      {"fminnum(0, 0x80000000)", "0x80000000"},
+      {"fmaxnum(0xc0000000, 0xbf800000)", "0xbf800000"},
+  });
+}
+
+TEST(Rules, FloatsAsRealNumbers) {
+  check(Stage::Generic, {
+      {"fmul.loose(a, 0)", "0"},
+      {"fmul.nsz(a, 0)"},
+      {"fmul.loose(a, 0xbf800000)", "fneg(a)"},
+      {"fmul.loose(fmul.loose(a, 0x40400000), 0x40000000)", "fmul(a, 0x40c00000)"},
+      {"fmul.loose(fmul(a, 0x40400000), 0x40000000)"},
+      {"fmul.loose(fmul.loose(a, 0x7f000000), 0x40000000)"},  // the factor would be infinite
+      {"fmul(fneg(a), fneg(b))", "fmul(a, b)"},
+      {"fmul(fneg(a), 0x40000000)", "fmul(a, 0xc0000000)"},
+      {"fsub.loose(0, a)", "fneg(a)"},
+      {"fsub(0, a)"},
+      {"fmuladd.loose(a, 0, b)", "b"},
+      {"fmuladd.loose(a, 0x3f800000, b)", "fadd(a, b)"},
+      {"fmuladd.loose(a, b, 0)", "fmul(a, b)"},
+      {"fmuladd.loose(0x40000000, 0x40400000, a)", "fadd(a, 0x40c00000)"},
+      {"fmuladd(a, 0, b)"},
+      {"fadd.loose(fmuladd.loose(a, a, fmul.loose(b, b)), c)", "fmuladd(a, a, fmuladd(b, b, c))"},
+      {"fsub.loose(fmuladd.loose(a, a, fmul.loose(b, b)), c)",
+       "fmuladd(a, a, fmuladd(b, b, fneg(c)))"},
+      {"fsub.loose(c, fmuladd.loose(a, a, fmul.loose(b, b)))",
+       "fmuladd(a, fneg(a), fmuladd(b, fneg(b), c))"},
+      {"fadd.loose(fmuladd.loose(a, a, fmul(b, b)), c)"},
+      {"fadd(fmuladd.loose(a, a, fmul.loose(b, b)), c)"},
+  });
+}
+
 TEST(Rules, Floats) {
   check(Stage::Generic, {
       {"fadd(0x3f800000, 0x33800000)", "0x3f800000"},  // a tie goes to even

@@ -48,6 +48,7 @@ constexpr spv::Capability kSupported[] = {
     DenormPreserve, DenormFlushToZero, SignedZeroInfNanPreserve, RoundingModeRTE,
     DotProduct, DotProductInputAll, DotProductInput4x8Bit, DotProductInput4x8BitPacked,
     UniformDecoration, ExpectAssumeKHR,
+    spv::Capability{6024}, spv::Capability{6029},  // ReplicatedCompositesEXT, FloatControls2
 };
 
 #define GCNC_NAMED(name) {static_cast<uint32_t>(name), #name}
@@ -72,10 +73,20 @@ constexpr Named kRefusedCapabilities[] = {
     GCNC_NAMED(FragmentShaderShadingRateInterlockEXT), GCNC_NAMED(ShaderSMBuiltinsNV),
     GCNC_NAMED(AtomicFloat16AddEXT), GCNC_NAMED(AtomicFloat16MinMaxEXT),
     GCNC_NAMED(GroupUniformArithmeticKHR), GCNC_NAMED(BindlessTextureNV),
+    GCNC_NAMED(ImageBasic), GCNC_NAMED(ImageReadWrite), GCNC_NAMED(ImageMipmap), GCNC_NAMED(Pipes),
+    GCNC_NAMED(DeviceEnqueue), GCNC_NAMED(LiteralSampler), GCNC_NAMED(SubgroupDispatch),
+    GCNC_NAMED(NamedBarrier), GCNC_NAMED(PipeStorage), GCNC_NAMED(AtomicStorageOps),
+    GCNC_NAMED(SampleMaskOverrideCoverageNV), GCNC_NAMED(GeometryShaderPassthroughNV),
+    GCNC_NAMED(ShaderViewportMaskNV), GCNC_NAMED(ShaderStereoViewNV), GCNC_NAMED(BitInstructions),
+    GCNC_NAMED(PerViewAttributesNV),
     // These are newer than the headers.
     {4473, "UntypedPointersKHR"}, {5087, "QuadControlKHR"}, {5116, "BFloat16TypeKHR"},
     {5128, "DescriptorHeapEXT"}, {5336, "RayTracingPositionFetchKHR"},
-    {6022, "CooperativeMatrixKHR"}, {6024, "ReplicatedCompositesEXT"}, {6029, "FloatControls2"},
+    {6022, "CooperativeMatrixKHR"}, {4212, "Float8EXT"}, {5117, "BFloat16DotProductKHR"},
+    {5388, "ShaderInvocationReorderEXT"}, {5391, "RayQueryPositionFetchKHR"}, {6030, "FMAKHR"},
+    {5394, "CooperativeVectorNV"}, {5425, "LongVectorEXT"}, {5426, "Shader64BitIndexingEXT"},
+    {5439, "TensorAddressingNV"}, {6912, "DotProductFloat16AccFloat32VALVE"},
+    {6913, "DotProductFloat16AccFloat16VALVE"},
 };
 
 }  // namespace capabilities

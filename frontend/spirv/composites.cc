@@ -105,7 +105,8 @@ Values multiply(Translator& t, const Data& left, Values right) {
   const uint32_t inner = left.type->count;
   const std::span<Value> result = t.fresh(right.size() / inner * rows);
   for (uint32_t n = 0; n < result.size(); ++n)
-    result[n] = t.out.dot(&left.values[n % rows], rows, right.subspan(size_t{n} / rows * inner, inner));
+    result[n] =
+        t.out.dot(&left.values[n % rows], rows, right.subspan(size_t{n} / rows * inner, inner));
   return result;
 }
 
@@ -127,7 +128,9 @@ Product factorsAt(Translator& t, uint32_t n, unsigned most) {
   return product;
 }
 
-uint32_t columnsOf(const Product& product) { return product.factors[product.count - 1].type->count; }
+uint32_t columnsOf(const Product& product) {
+  return product.factors[product.count - 1].type->count;
+}
 
 void multiplyMatrices(Translator& t, const DataType& type) {
   Product product = factorsAt(t, 3, Product::kMaxFactors - 1);
@@ -169,12 +172,19 @@ void translateComposite(Translator& t) {
   }
 }
 
+void translateReplication(Translator& t) {
+  const Data part = t.dataAt(3);
+  t.require(t.resultType().isComposite() && part.size() != 0, "the result must be a composite");
+  t.bindEach([&](uint32_t n) { return part[n % part.size()]; });
+}
+
 void translateSelect(Translator& t) {
   const Values a = t.operand(4, t.resultType());
   const Values b = t.operand(5, t.resultType());
   const Data conditions = t.numbers(3, TypeKind::Bool);
   if (conditions.size() != 1 && conditions.size() != a.size()) t.rejectType(3);
-  t.bindEach([&](uint32_t n) { return t.out.select(conditions[n % conditions.size()], a[n], b[n]); });
+  t.bindEach(
+      [&](uint32_t n) { return t.out.select(conditions[n % conditions.size()], a[n], b[n]); });
 }
 
 Values multiplyOut(Translator& t, const Product& product) {

@@ -49,18 +49,15 @@ class Walker {
       case OpFunctionCall:
         return call(*t_.entryAt(3, Entry::Kind::Routine, "a function").routine, t_.offset());
       case OpPhi: return readPhi();
+      case OpLoopMerge: return openConstruct();
       case OpBranch: return jump(labelAt(1));
       case OpBranchConditional: return branch();
       case OpSwitch: return dispatch();
       case OpReturnValue: setResult(); [[fallthrough]];
       case OpReturn: return jump(calls_.back().exit);
       case OpKill:
-      case OpTerminateInvocation:
-        kill(t_.fn.constant(s1, 0));
-        return jump(calls_.back().exit);
-      case OpUnreachable:
-        out_.inst(Op::Unreachable, 0, {});
-        return enterNextLabel();
+      case OpTerminateInvocation: kill(t_.fn.constant(s1, 0)); return jump(calls_.back().exit);
+      case OpUnreachable: out_.inst(Op::Unreachable, 0, {}); return enterNextLabel();
       default: return translateInstruction(t_);
     }
   }
@@ -83,6 +80,7 @@ class Walker {
     t_.spend(routine.order.size());
     for (Label* label : routine.order) {
       label->block = nullptr;
+      label->loop = nullptr;
       label->firstBlock = label->lastBlock = kAbsent;
     }
     routine.isActive = true;
@@ -185,8 +183,33 @@ class Walker {
     }
   }
 
+  void openConstruct() {
+    Label& header = currentLabel();
+    if (header.lastLatch == kAbsent) return;
+    header.loop =
+        t_.scratch.make<LoopConstruct>(&header, &labelAt(1), header.loop, t_.subgroupOperations);
+  }
+
+  // Returns whether going there leaves the current loop.
+  bool passConstructTo(Label& target) {
+    const LoopConstruct* loop = currentLabel().loop;
+    const bool leaves = loop != nullptr && (loop->merge == &target || target.routine == nullptr);
+    if (target.position > calls_.back().position) target.loop = leaves ? loop->outer : loop;
+    return leaves;
+  }
+
+  // Lanes run what precedes a `break` with those of their own iteration alone. The IR would take
+  // such code for what follows the loop, but for an edge back that is never taken.
+  void keepInLoop(const LoopConstruct& loop) {
+    if (t_.subgroupOperations == loop.subgroupOperations) return;
+    ir::Block& rest = t_.fn.addBlock();
+    out_.brCond(anyLaneRuns(t_), rest, edgeTo(*loop.header));
+    flow_.enter(rest, flow_.current());
+  }
+
   // The block for an edge from the current one.
   ir::Block& edgeTo(Label& target) {
+    passConstructTo(target);
     if (target.position <= calls_.back().position) {
       t_.require(target.firstBlock != kAbsent && flow_.isDominatedBy(target.firstBlock),
                  "a loop is entered elsewhere than at its header");
@@ -201,6 +224,7 @@ class Walker {
 
   // Code that only this branch leads to, and that comes next, stays in the same block.
   void jump(Label& target) {
+    if (passConstructTo(target)) keepInLoop(*currentLabel().loop);
     if (target.block == nullptr && target.lastLatch == kAbsent && &nextLabel(&target) == &target) {
       if (&target == &calls_.back().exit) {
         endCall(true);
@@ -247,7 +271,8 @@ class Walker {
     const uint32_t step = switchCaseWords(t_);
     t_.require((step == 3) == (t_.fn.typeOf(selector) == s64), "the selector has changed its type");
     const auto literalAt = [&](uint32_t n) {
-      return out_.constantLike(selector, t_.word(n) | (step == 3 ? uint64_t{t_.word(n + 1)} << 32 : 0));
+      return out_.constantLike(selector,
+                               t_.word(n) | (step == 3 ? uint64_t{t_.word(n + 1)} << 32 : 0));
     };
     const bool isKnown = t_.fn.isConstant(selector);
     const uint32_t firstBlock = flow_.current();

@@ -10,6 +10,14 @@ using enum spv::Op;
 
 constexpr uint32_t kMaxWorkgroupSize = 1024;
 
+// Whether an FPFastMathMode allows all that Vulkan does by default.
+bool allowsLooseFloats(uint32_t mask) {
+  constexpr uint32_t kIgnoresSpecials = 0x7;  // NotNaN, NotInf, NSZ
+  constexpr uint32_t kTransforms = 0x40000;
+  return (mask & static_cast<uint32_t>(spv::FPFastMathModeMask::Fast)) != 0 ||
+         (~mask & (kIgnoresSpecials | kTransforms)) == 0;
+}
+
 class Reader {
  public:
   explicit Reader(Translator& t) : t_(t), modes_(t.scratch) {}
@@ -34,6 +42,10 @@ class Reader {
 
  private:
   void read() {
+    if (t_.opcode == kOpExtInstWithForwardRefs) t_.opcode = OpExtInst;
+    if (t_.opcode == kOpConstantCompositeReplicate ||
+        t_.opcode == kOpSpecConstantCompositeReplicate)
+      return translateReplication(t_), noteWorkgroupSize();
     switch (t_.opcode) {
       case OpNop:
       case OpSourceContinued:
@@ -80,7 +92,8 @@ class Reader {
       case OpSpecConstantOp: return evaluate();
       default:
         if (t_.opcode >= OpTypeVoid && t_.opcode <= OpTypeForwardPointer) return declareType(t_);
-        t_.unsupported("opcode {} is not supported outside a function", static_cast<int>(t_.opcode));
+        t_.unsupported("opcode {} is not supported outside a function",
+                       static_cast<int>(t_.opcode));
     }
   }
 
@@ -124,7 +137,7 @@ class Reader {
     const auto kind = static_cast<spv::Decoration>(t_.word(first));
     if (kind == spv::Decoration::RelaxedPrecision) return;
     // Whether a product is fused depends on its other uses, which two shaders need not share.
-    if (kind == spv::Decoration::Invariant) t_.floatFlags &= ~ir::kAllowContract;
+    if (kind == spv::Decoration::Invariant) t_.floatFlags &= ~Scalars::kRegroups;
     attach(t_.word(1), {kind, first + 1 < t_.length ? t_.word(first + 1) : 0, member});
   }
 
@@ -160,6 +173,10 @@ class Reader {
   void declareComposite() {
     t_.opcode = OpCompositeConstruct;
     translateComposite(t_);
+    noteWorkgroupSize();
+  }
+
+  void noteWorkgroupSize() {
     if (t_.entryOf(t_.word(2)).decorations == nullptr ||
         t_.decorationsOf(t_.word(2)).builtIn != static_cast<uint32_t>(spv::BuiltIn::WorkgroupSize))
       return;
@@ -185,6 +202,15 @@ class Reader {
     t_.seek(offset);
     const auto mode = static_cast<spv::ExecutionMode>(t_.word(2));
     ir::FloatMode& floats = t_.fn.attributes.floatMode;
+    if (mode == kFastMathDefault) {
+      if (!allowsLooseFloats(t_.constantAt(4))) t_.floatFlags = 0;
+      return;
+    }
+    // It holds anyway, but for the helper lanes of a fragment shader, which may stop early.
+    if (mode == kMaximallyReconverges) {
+      if (!t_.isStage(ir::Convention::Pixel)) return;
+      t_.unsupported("the execution mode 'MaximallyReconvergesKHR' is not supported in this stage");
+    }
     switch (mode) {
       case LocalSize:
       case LocalSizeId:
@@ -197,10 +223,10 @@ class Reader {
         (t_.word(3) == 32 ? floats.keepsDenormals32 : floats.keepsDenormals16And64) =
             mode == DenormPreserve;
         // A product with one must flush.
-        if (mode == DenormFlushToZero) t_.floatFlags &= ~ir::kNoSignedZeros;
+        if (mode == DenormFlushToZero) t_.floatFlags &= ~Scalars::kIgnoresSpecials;
         return;
-      case SignedZeroInfNanPreserve: t_.floatFlags &= ~ir::kNoSignedZeros; return;
-      case ContractionOff: t_.floatFlags &= ~ir::kAllowContract; return;
+      case SignedZeroInfNanPreserve: t_.floatFlags &= ~Scalars::kIgnoresSpecials; return;
+      case ContractionOff: t_.floatFlags &= ~Scalars::kRegroups; return;
       case OriginLowerLeft: t_.unsupported("the execution mode 'OriginLowerLeft' is not supported");
       case OriginUpperLeft:
       case DepthReplacing:
@@ -267,6 +293,7 @@ void Decorations::add(const Decoration& decoration) {
     case Volatile: qualifiers |= kVolatile; break;
     case Aliased: qualifiers |= kAliased; break;
     case NoContraction: qualifiers |= kNoContraction; break;
+    case FPFastMathMode: qualifiers |= allowsLooseFloats(operand) ? 0 : kNoContraction; break;
     default: break;
   }
 }

@@ -57,6 +57,18 @@ class Flow {
     return slot.value;
   }
 
+  // The same for a result of an instruction of its own that is dearer to repeat than to keep: it
+  // is computed once, where all its readers can see it.
+  Value hoisted(Slot& slot, auto compute) {
+    if (!slot.value || isDominatedBy(slot.block)) return shared(slot, compute);
+    ir::Inst& old = out_.fn.defOf(slot.value);
+    revisit(commonDominator(slot.block), [&] { slot = {compute(), current_}; });
+    old.op = ir::Op::Copy;
+    old.useCount = 1;
+    old.uses()[0] = slot.value;
+    return slot.value;
+  }
+
   // Emits the writes that the IR needs, once all blocks have ended.
   void finish();
 

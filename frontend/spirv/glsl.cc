@@ -165,7 +165,8 @@ class Minors {
   // The rows and the columns are masks.
   Value of(unsigned rows, unsigned columns) {
     // Expanding along the odd row out leaves rows 0 and 1, or 2 and 3, whose minors are shared.
-    const unsigned row = rows == 0b0111 || rows == 0b1011 ? std::bit_width(rows) - 1 : std::countr_zero(rows);
+    const unsigned row =
+        rows == 0b0111 || rows == 0b1011 ? std::bit_width(rows) - 1 : std::countr_zero(rows);
     if (std::has_single_bit(rows)) return matrix_[std::countr_zero(columns) * size_ + row];
     Value& sum = known_[rows][columns];
     if (sum) return sum;
@@ -245,8 +246,12 @@ class Extended {
 
  private:
   // An operand of the result's type.
-  Values floats(uint32_t n) { return t_.operand(kFirstOperand + n, t_.resultType(TypeKind::Float)); }
-  Values integers(uint32_t n) { return t_.operand(kFirstOperand + n, t_.resultType(TypeKind::Int)); }
+  Values floats(uint32_t n) {
+    return t_.operand(kFirstOperand + n, t_.resultType(TypeKind::Float));
+  }
+  Values integers(uint32_t n) {
+    return t_.operand(kFirstOperand + n, t_.resultType(TypeKind::Int));
+  }
   Values sized(TypeKind kind, uint32_t count, Type scalar, uint32_t n = 0) {
     const Data data = t_.numbers(kFirstOperand + n, kind, count);
     if (data.type->scalar != scalar) t_.rejectType(kFirstOperand + n);
@@ -254,6 +259,7 @@ class Extended {
   }
 
   void mapFloats(unsigned arity) {
+    if (function_ >= GLSLstd450NMin) out_.floatFlags &= ~ir::kNoNaNs;
     const Values x = floats(0);
     const Values y = arity > 1 ? floats(1) : x;
     const Values z = arity > 2 ? floats(2) : x;
@@ -276,8 +282,8 @@ class Extended {
   }
 
   void mapIntegers() {
-    const bool isSigned = function_ != GLSLstd450UMin && function_ != GLSLstd450UMax &&
-                          function_ != GLSLstd450UClamp;
+    const bool isSigned =
+        function_ != GLSLstd450UMin && function_ != GLSLstd450UMax && function_ != GLSLstd450UClamp;
     const Op min = isSigned ? Op::SMin : Op::UMin;
     const Op max = isSigned ? Op::SMax : Op::UMax;
     const Values x = integers(0);
@@ -343,8 +349,8 @@ class Extended {
     const Pointer pointer = hasPointer ? t_.pointerAt(kFirstOperand + 1) : Pointer();
     t_.require(hasPointer || type_.members.size() == 2, "the result must have two members");
     const DataType& second = hasPointer ? *pointer.type : *type_.members[1].type;
-    t_.require(second.scalars == x.size() &&
-                   (isModf ? t_.haveSameScalars(second, *x.type) : second.scalarKind == TypeKind::Int),
+    t_.require(second.scalars == x.size() && (isModf ? t_.haveSameScalars(second, *x.type)
+                                                     : second.scalarKind == TypeKind::Int),
                "the second result has the wrong type");
     const std::span<Value> parts = t_.fresh(2 * x.size());
     for (uint32_t n = 0; n < x.size(); ++n) {
@@ -396,6 +402,17 @@ class Extended {
     t_.bindEach([&](uint32_t n) { return out_.fmul(x[n], factor); });
   }
 
+  // Lighting has both dot(n, l) and reflect(-l, n), which can share the product.
+  Value cosineOf(Values normal, Values incident) {
+    const std::span<Value> opposite = t_.fresh(incident.size());
+    for (uint32_t n = 0; n < incident.size(); ++n) {
+      const ir::Inst& def = t_.fn.defOf(incident[n]);
+      if (def.op != Op::FNeg || !out_.isLoose()) return out_.dot(normal, incident);
+      opposite[n] = def.use(0);
+    }
+    return out_.fneg(out_.dot(normal, opposite));
+  }
+
   void deflect() {
     const Values x = floats(0);
     const Values y = floats(1);
@@ -403,13 +420,13 @@ class Extended {
       const Value keeps = t_.real(out_.dot(floats(2), y)) < 0.0;
       return t_.bindEach([&](uint32_t n) { return out_.select(keeps, x[n], out_.fneg(x[n])); });
     }
-    const Real cosine = t_.real(out_.dot(y, x));
+    const Real cosine = t_.real(cosineOf(y, x));
     if (function_ == GLSLstd450Reflect) {
       const Real factor = cosine * -2.0;
       return t_.bindEach([&](uint32_t n) { return out_.mad(factor, y[n], x[n]); });
     }
-    const Real eta =
-        t_.real(out_.resizeFloat(t_.numbers(kFirstOperand + 2, TypeKind::Float, 1)[0], type_.scalar));
+    const Real eta = t_.real(
+        out_.resizeFloat(t_.numbers(kFirstOperand + 2, TypeKind::Float, 1)[0], type_.scalar));
     const Real minusSineSquared = cosine.mad(cosine, -1.0);
     const Real k = (eta * eta).mad(minusSineSquared, 1.0);
     const Real factor = eta.mad(cosine, k.sqrt());
@@ -429,17 +446,21 @@ class Extended {
   };
 
   void pack() {
-    if (function_ == GLSLstd450PackDouble2x32) return t_.bind(out_.join(sized(TypeKind::Int, 2, s32)));
-    const Packing packing{function_ <= GLSLstd450PackUnorm4x8 ? 4U : 2U,
-                          function_ == GLSLstd450PackSnorm4x8 || function_ == GLSLstd450PackSnorm2x16};
+    if (function_ == GLSLstd450PackDouble2x32)
+      return t_.bind(out_.join(sized(TypeKind::Int, 2, s32)));
+    const Packing packing{
+        function_ <= GLSLstd450PackUnorm4x8 ? 4U : 2U,
+        function_ == GLSLstd450PackSnorm4x8 || function_ == GLSLstd450PackSnorm2x16};
     const Values x = sized(TypeKind::Float, packing.count, s32);
     if (function_ == GLSLstd450PackHalf2x16)
-      return t_.bind(out_.join(std::array{out_.resizeFloat(x[0], s16), out_.resizeFloat(x[1], s16)}));
+      return t_.bind(
+          out_.join(std::array{out_.resizeFloat(x[0], s16), out_.resizeFloat(x[1], s16)}));
     if (packing.count == 2)
       return t_.bind(out_.apply(packing.isSigned ? Op::PackSnorm : Op::PackUnorm, x[0], x[1]));
     std::array<Value, 4> bytes;
     for (unsigned n = 0; n < bytes.size(); ++n) {
-      const Real scaled = t_.real(x[n]).clamp(packing.isSigned ? -1.0 : 0.0, 1.0) * packing.largest();
+      const Real scaled =
+          t_.real(x[n]).clamp(packing.isSigned ? -1.0 : 0.0, 1.0) * packing.largest();
       bytes[n] = out_.resize(out_.apply(Op::FPToSI, scaled.apply(Op::FRint)), ir::s8);
     }
     t_.bind(out_.join(bytes));
@@ -448,8 +469,9 @@ class Extended {
   void unpack() {
     const bool isDouble = function_ == GLSLstd450UnpackDouble2x32;
     const Value x = sized(isDouble ? TypeKind::Float : TypeKind::Int, 1, isDouble ? s64 : s32)[0];
-    const Packing packing{function_ >= GLSLstd450UnpackSnorm4x8 && !isDouble ? 4U : 2U,
-                          function_ == GLSLstd450UnpackSnorm4x8 || function_ == GLSLstd450UnpackSnorm2x16};
+    const Packing packing{
+        function_ >= GLSLstd450UnpackSnorm4x8 && !isDouble ? 4U : 2U,
+        function_ == GLSLstd450UnpackSnorm4x8 || function_ == GLSLstd450UnpackSnorm2x16};
     const std::span<Value> parts = t_.fresh(packing.count);
     if (isDouble || function_ == GLSLstd450UnpackHalf2x16) {
       out_.split(x, isDouble ? s32 : s16, parts);

@@ -25,6 +25,14 @@ inline constexpr uint32_t kMaxPushConstantBytes = 256;
 
 inline constexpr uint32_t kAbsent = UINT32_MAX;
 
+// These are newer than the headers that we build with.
+inline constexpr spv::Op kOpExtInstWithForwardRefs{4433};
+inline constexpr spv::Op kOpConstantCompositeReplicate{4461};
+inline constexpr spv::Op kOpSpecConstantCompositeReplicate{4462};
+inline constexpr spv::Op kOpCompositeConstructReplicate{4463};
+inline constexpr spv::ExecutionMode kMaximallyReconverges{6023};
+inline constexpr spv::ExecutionMode kFastMathDefault{6028};
+
 enum Qualifier : uint16_t {
   kBlock = 1 << 0,
   kBufferBlock = 1 << 1,
@@ -226,6 +234,15 @@ struct Product {
 };
 
 struct Routine;
+struct Label;
+
+// A loop as the module has it, with the blocks that only lead out of it.
+struct LoopConstruct {
+  Label* header;
+  const Label* merge;
+  const LoopConstruct* outer;
+  uint32_t subgroupOperations;  // how many had been translated before it
+};
 
 struct Label {
   Routine* routine = nullptr;
@@ -239,7 +256,8 @@ struct Label {
   ir::Block* block = nullptr;  // once something branches to it
   uint32_t dominator = 0;
   uint32_t firstBlock = kAbsent;
-  uint32_t lastBlock = kAbsent;  // stays absent if it runs on into the next label's code
+  uint32_t lastBlock = kAbsent;         // stays absent if it runs on into the next label's code
+  const LoopConstruct* loop = nullptr;  // the innermost
 };
 
 struct Routine {

@@ -61,7 +61,8 @@ Value readPushConstant(Translator& t, uint32_t offset, Type type) {
   bytes = std::max<uint32_t>(bytes, alignUp(offset + type.bytes(), 4));
   const Value low = t.arguments.userSgpr(UserSgpr::Kind::PushConstant, offset / 4);
   if (type == s64)
-    return t.out.join(std::array{low, t.arguments.userSgpr(UserSgpr::Kind::PushConstant, offset / 4 + 1)});
+    return t.out.join(
+        std::array{low, t.arguments.userSgpr(UserSgpr::Kind::PushConstant, offset / 4 + 1)});
   return t.out.resize(offset % 4 == 0 ? low : t.out.integer(Op::LShr, low, offset % 4 * 8), type);
 }
 
@@ -73,10 +74,12 @@ Values loadRuns(Translator& t, const Pointer& pointer) {
     std::array<Value, 4> parts;
     if (pointer.space == Space::PushConstants && !pointer.dynamic) {
       for (uint32_t n = 0; n < run.count; ++n)
-        parts[n] = readPushConstant(t, run.pointer.offset + run.offset + n * stored.bytes(), stored);
+        parts[n] =
+            readPushConstant(t, run.pointer.offset + run.offset + n * stored.bytes(), stored);
     } else {
-      const Value whole = emitAccess(t, run.pointer, run.offset, Op::Load, Type::vector(run.count, stored),
-                                     {}, accessOf(run.pointer.qualifiers));
+      const Value whole =
+          emitAccess(t, run.pointer, run.offset, Op::Load, Type::vector(run.count, stored), {},
+                     accessOf(run.pointer.qualifiers));
       t.out.scatter(whole, stored, std::span(parts).first(run.count));
     }
     for (uint32_t n = 0; n < run.count; ++n)
@@ -116,13 +119,16 @@ class Cells {
         space_(pointer.space == Space::Stack ? AddressSpace::Private : AddressSpace::Constant),
         bytes_(cellBytesOf(*pointer.variable)),
         first_(pointer.offset) {
-    const Value object = t.out.emit(pointer.space == Space::Stack ? Op::FrameIndex : Op::GlobalValue,
-                                    Type::pointer(space_), {}, pointer.variable->object);
-    base_ = offsetPointer(t, object, pointer.dynamic ? t.out.scaled(pointer.dynamic, bytes_) : Value(), 0);
+    const Value object =
+        t.out.emit(pointer.space == Space::Stack ? Op::FrameIndex : Op::GlobalValue,
+                   Type::pointer(space_), {}, pointer.variable->object);
+    base_ = offsetPointer(t, object,
+                          pointer.dynamic ? t.out.scaled(pointer.dynamic, bytes_) : Value(), 0);
   }
 
   Value load(uint32_t index, Type type) {
-    return fromStored(t_, t_.out.emit(Op::Load, type == s64 ? s64 : s32, {at(index)}, access()), type);
+    return fromStored(t_, t_.out.emit(Op::Load, type == s64 ? s64 : s32, {at(index)}, access()),
+                      type);
   }
   void store(uint32_t index, Value value) {
     const Value wide = t_.fn.typeOf(value) == s64 ? value : t_.out.resize(value, s32);
@@ -191,7 +197,9 @@ void requireInMemory(Translator& t, const Pointer& pointer) {
 uint32_t qualify(Translator& t, Pointer& pointer, uint32_t n) {
   using enum spv::MemoryAccessMask;
   const uint32_t mask = n < t.length ? t.word(n++) : 0;
-  const auto has = [&](spv::MemoryAccessMask bit) { return (mask & static_cast<uint32_t>(bit)) != 0; };
+  const auto has = [&](spv::MemoryAccessMask bit) {
+    return (mask & static_cast<uint32_t>(bit)) != 0;
+  };
   if (has(Volatile)) pointer.qualifiers |= kVolatile;
   if (has(MakePointerAvailable) || has(MakePointerVisible)) pointer.qualifiers |= kCoherent;
   if (pointer.space == Space::Address) {
@@ -231,7 +239,8 @@ Value constantBaseOf(Translator& t, const Pointer& pointer) {
     return offsetPointer(t, table, pointer.dynamicDescriptorOffset, 0);
   }
   const uint32_t bytes = std::min(variable.type->element->bytes, kMaxPushConstantBytes);
-  t.linkage.pushConstantBytes = std::max<uint32_t>(t.linkage.pushConstantBytes, alignUp(std::max(bytes, 1U), 4));
+  t.linkage.pushConstantBytes =
+      std::max<uint32_t>(t.linkage.pushConstantBytes, alignUp(std::max(bytes, 1U), 4));
   return t.arguments.userSgpr(UserSgpr::Kind::PushConstants);
 }
 
@@ -273,9 +282,11 @@ Value emitAccess(Translator& t, const Pointer& pointer, uint32_t offset, Op op, 
   if (op == Op::Store && pointer.space != Space::Buffer) uses[count++] = data[0];
   if (isConstant) {
     t.require(op == Op::Load, "uniforms and push constants cannot be written");
-    if (pointer.space == Space::Buffer) offset += pointer.variable->binding.offset + pointer.descriptorOffset;
+    if (pointer.space == Space::Buffer)
+      offset += pointer.variable->binding.offset + pointer.descriptorOffset;
     uses[count++] = offsetPointer(t, constantBaseOf(t, pointer), pointer.dynamic, offset);
-    access = {.space = AddressSpace::Constant32, .alignLog2 = access.alignLog2, .isUnclobbered = true};
+    access = {
+        .space = AddressSpace::Constant32, .alignLog2 = access.alignLog2, .isUnclobbered = true};
   } else if (pointer.space == Space::Buffer) {
     const Value zero = t.out.word(0);
     uses = {loadDescriptor(t, pointer, 0, Type::vector(4, s32)), zero,
@@ -319,13 +330,17 @@ Values load(Translator& t, const Pointer& pointer) {
   switch (pointer.space) {
     case Space::Slots: {
       const std::span<const Type> leaves = variable->type->element->leaves;
-      return selectSlots(t, pointer, [&](uint32_t n) { return t.flow.read(variable->slots[n], leaves[n]); });
+      return selectSlots(t, pointer,
+                         [&](uint32_t n) { return t.flow.read(variable->slots[n], leaves[n]); });
     }
     case Space::Input:
       return selectSlots(t, pointer, [&](uint32_t n) {
         const Port& port = variable->ports[n];
         const auto read = [&] { return readInput(t, port, variable->type->element->leaves[n]); };
-        const bool mayChange = port.builtIn == static_cast<uint32_t>(spv::BuiltIn::HelperInvocation);
+        if (port.builtIn == kAbsent && t.isStage(ir::Convention::Pixel))
+          return t.flow.hoisted(variable->slots[n], read);
+        const bool mayChange =
+            port.builtIn == static_cast<uint32_t>(spv::BuiltIn::HelperInvocation);
         return mayChange ? read() : t.flow.shared(variable->slots[n], read);
       });
     case Space::Stack:

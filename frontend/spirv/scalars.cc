@@ -122,7 +122,10 @@ Value Scalars::fneg(Value a) {
 }
 
 Value Scalars::mad(Value a, Value b, Value c) {
-  const bool mayFold = fn.isConstant(a) || fn.isConstant(b) || isExactly(c, 0);
+  const auto isTrivial = [&](Value x) {
+    return fn.isConstant(x) && (isExactly(x, 0) || isExactly(x, 1));
+  };
+  const bool mayFold = isTrivial(a) || isTrivial(b);
   if (mayFold || (floatFlags & ir::kAllowContract) == 0) return fadd(fmul(a, b), c);
   return emit(Op::FMulAdd, typeOf(a), {a, b, c}, 0, floatFlags);
 }
@@ -145,7 +148,8 @@ Value Scalars::sqrt(Value a) {
 }
 
 Value Scalars::rsqrt(Value a) {
-  if (typeOf(a) == s32 && !fn.attributes.floatMode.keepsDenormals32) return apply(Op::Rsq, a);
+  if (typeOf(a) == s32 && !fn.attributes.floatMode.keepsDenormals32)
+    return emit(Op::Rsq, s32, {a}, 0, approximationFlags(s32));
   return fdiv(number(typeOf(a), 1), sqrt(a));
 }
 

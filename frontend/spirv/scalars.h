@@ -17,7 +17,10 @@ using ir::Value;
 
 class Scalars : public ir::Emitter {
  public:
-  static constexpr uint16_t kLoose = ir::kAllowContract | ir::kNoSignedZeros;
+  // What lets the result of an expression depend on the code around it.
+  static constexpr uint16_t kRegroups = ir::kAllowContract | ir::kAllowReassociation;
+  static constexpr uint16_t kIgnoresSpecials = ir::kNoSignedZeros | ir::kNoNaNs;
+  static constexpr uint16_t kLoose = kRegroups | kIgnoresSpecials;
 
   using Emitter::Emitter;
 

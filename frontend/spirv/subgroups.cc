@@ -32,7 +32,8 @@ class Subgroup {
   void translate() {
     switch (t_.opcode) {
       case OpGroupNonUniformElect:
-        return t_.bind(out_.compare(IntPredicate::Eq, countBelow(t_, ballot(t_.fn.constant(s1, 1))), 0));
+        return t_.bind(
+            out_.compare(IntPredicate::Eq, countBelow(t_, ballot(t_.fn.constant(s1, 1))), 0));
       case OpGroupNonUniformAll:
       case OpSubgroupAllKHR: return t_.bind(isNowhere(out_.complement(predicate())));
       case OpGroupNonUniformAny:
@@ -48,9 +49,11 @@ class Subgroup {
       case OpGroupNonUniformInverseBallot: return testBit(laneIndex(t_));
       case OpGroupNonUniformBallotBitExtract: return testBit(t_.dwordAt(5));
       case OpGroupNonUniformBallotBitCount: return countBits();
-      case OpGroupNonUniformBallotFindLSB: return bindInteger(out_.integer(Op::CttzZeroUndef, maskAt(4)));
+      case OpGroupNonUniformBallotFindLSB:
+        return bindInteger(out_.integer(Op::CttzZeroUndef, maskAt(4)));
       case OpGroupNonUniformBallotFindMSB:
-        return bindInteger(out_.integer(Op::Xor, out_.integer(Op::CtlzZeroUndef, maskAt(4)), maskType_.bits() - 1));
+        return bindInteger(out_.integer(Op::Xor, out_.integer(Op::CtlzZeroUndef, maskAt(4)),
+                                        maskType_.bits() - 1));
       case OpGroupNonUniformBroadcastFirst:
       case OpSubgroupFirstInvocationKHR: return move(Op::ReadFirstLane, {});
       case OpGroupNonUniformBroadcast:
@@ -78,7 +81,9 @@ class Subgroup {
   Value predicate() { return t_.numbers(first_, TypeKind::Bool, 1)[0]; }
   Value ballot(Value bit) { return out_.emit(Op::Ballot, maskType_, {bit}); }
   Value isNowhere(Value bit) { return out_.compare(IntPredicate::Eq, ballot(bit), 0); }
-  void bindInteger(Value value) { t_.bind(out_.resize(value, t_.resultType(TypeKind::Int).scalar)); }
+  void bindInteger(Value value) {
+    t_.bind(out_.resize(value, t_.resultType(TypeKind::Int).scalar));
+  }
 
   Value maskAt(uint32_t n) {
     const Data dwords = t_.numbers(n, TypeKind::Int, 4);
@@ -94,7 +99,8 @@ class Subgroup {
     const Type type = out_.typeOf(value);
     const Value wide = type == s64 ? value : out_.resize(value, s32);
     const Operand uses[] = {wide, where};
-    const Value result = out_.emit(op, out_.typeOf(wide), std::span(uses).first(op == Op::ReadFirstLane ? 1 : 2));
+    const Value result =
+        out_.emit(op, out_.typeOf(wide), std::span(uses).first(op == Op::ReadFirstLane ? 1 : 2));
     return type == s1 ? out_.compare(IntPredicate::Ne, result, 0) : out_.resize(result, type);
   }
   void move(Op op, Operand where) {
@@ -109,8 +115,9 @@ class Subgroup {
     for (const Value value : data.values) {
       const Value first = moved(Op::ReadFirstLane, value, {});
       differs = out_.integer(Op::Or, differs,
-                             data.type->scalarKind == TypeKind::Float ? out_.compare(FloatPredicate::Une, value, first)
-                                                                      : out_.compare(IntPredicate::Ne, value, first));
+                             data.type->scalarKind == TypeKind::Float
+                                 ? out_.compare(FloatPredicate::Une, value, first)
+                                 : out_.compare(IntPredicate::Ne, value, first));
     }
     t_.bind(isNowhere(differs));
   }
@@ -128,7 +135,8 @@ class Subgroup {
 
   void countBits() {
     const Value mask = maskAt(5);
-    if (operation() == spv::GroupOperation::Reduce) return bindInteger(out_.integer(Op::Ctpop, mask));
+    if (operation() == spv::GroupOperation::Reduce)
+      return bindInteger(out_.integer(Op::Ctpop, mask));
     const Value below = countBelow(t_, mask);
     if (operation() == spv::GroupOperation::ExclusiveScan) return bindInteger(below);
     const Value own = out_.resize(out_.integer(Op::LShr, mask, laneIndex(t_)), s32);
@@ -168,19 +176,23 @@ class Subgroup {
   void reduce() {
     using enum ReduceOp;
     // From OpGroupNonUniformIAdd to OpGroupNonUniformLogicalXor.
-    static constexpr ReduceOp kOps[] = {Add, FAdd, Mul, FMul, SMin, UMin, FMin, SMax,
-                                        UMax, FMax, And, Or,  Xor,  And,  Or,   Xor};
-    const ReduceOp op = kOps[static_cast<unsigned>(t_.opcode) - static_cast<unsigned>(OpGroupNonUniformIAdd)];
+    static constexpr ReduceOp kOps[] = {Add,  FAdd, Mul, FMul, SMin, UMin, FMin, SMax,
+                                        UMax, FMax, And, Or,   Xor,  And,  Or,   Xor};
+    const ReduceOp op =
+        kOps[static_cast<unsigned>(t_.opcode) - static_cast<unsigned>(OpGroupNonUniformIAdd)];
     const DataType& type = t_.resultType(t_.opcode >= OpGroupNonUniformLogicalAnd ? TypeKind::Bool
                                          : op >= FAdd                             ? TypeKind::Float
                                                                                   : TypeKind::Int);
     const Values values = t_.operand(5, type);
     const Operand how = Operand::immediate(static_cast<uint32_t>(op));
     const spv::GroupOperation kind = operation();
-    const uint32_t cluster = kind == spv::GroupOperation::ClusteredReduce ? clusterAt(6) % maskType_.bits() : 0;
+    const uint32_t cluster =
+        kind == spv::GroupOperation::ClusteredReduce ? clusterAt(6) % maskType_.bits() : 0;
     t_.bindEach([&](uint32_t n) {
-      if (kind == spv::GroupOperation::InclusiveScan) return out_.emit(Op::InclusiveScan, type.scalar, {values[n], how});
-      if (kind == spv::GroupOperation::ExclusiveScan) return out_.emit(Op::ExclusiveScan, type.scalar, {values[n], how});
+      if (kind == spv::GroupOperation::InclusiveScan)
+        return out_.emit(Op::InclusiveScan, type.scalar, {values[n], how});
+      if (kind == spv::GroupOperation::ExclusiveScan)
+        return out_.emit(Op::ExclusiveScan, type.scalar, {values[n], how});
       return out_.emit(Op::Reduce, type.scalar, {values[n], how, Operand::immediate(cluster)});
     });
   }
@@ -197,6 +209,14 @@ Value laneIndex(Translator& t) {
   return countBelow(t, t.fn.constant(Type::scalar(t.target.waveSize), UINT64_MAX));
 }
 
-void translateSubgroup(Translator& t) { Subgroup(t).translate(); }
+Value anyLaneRuns(Translator& t) {
+  const Type mask = Type::scalar(t.target.waveSize);
+  return t.out.compare(IntPredicate::Ne, t.out.emit(Op::Ballot, mask, {t.fn.constant(s1, 1)}), 0);
+}
+
+void translateSubgroup(Translator& t) {
+  ++t.subgroupOperations;
+  Subgroup(t).translate();
+}
 
 }  // namespace gcnc::spirv

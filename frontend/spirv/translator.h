@@ -163,6 +163,7 @@ class Translator {
   // If nothing writes to global memory or synchronises through it, these can be scalar loads.
   Vec<ir::Inst*> clobberableLoads;
   bool mayClobber = false;
+  uint32_t subgroupOperations = 0;
   std::array<Slot, kPositionX> barycentrics{};  // the first of each pair
 
  private:
@@ -208,6 +209,7 @@ void translateBitcast(Translator& t);
 void translateDerivative(Translator& t);
 // composites.cc
 void translateComposite(Translator& t);
+void translateReplication(Translator& t);
 void translateSelect(Translator& t);
 void translateMatrixArithmetic(Translator& t);
 Values multiplyOut(Translator& t, const Product& product);
@@ -215,10 +217,13 @@ Values multiplyOut(Translator& t, const Product& product);
 void translateExtended(Translator& t);
 // images.cc
 void translateImage(Translator& t);
-Value emitTexelAccess(Translator& t, const Pointer& texel, Op op, Values data, ir::MemoryAccess access);
+Value emitTexelAccess(Translator& t, const Pointer& texel, Op op, Values data,
+                      ir::MemoryAccess access);
 // subgroups.cc
 void translateSubgroup(Translator& t);
 Value laneIndex(Translator& t);
+// True wherever it runs, though no pass can tell.
+Value anyLaneRuns(Translator& t);
 // synchronization.cc
 void translateAtomic(Translator& t);
 void translateBarrier(Translator& t);

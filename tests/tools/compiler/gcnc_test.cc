@@ -59,6 +59,20 @@ define amdgpu_kernel void @twice(ptr addrspace(1) %p) {
   ret void
 })";
 
+TEST(Command, CompilesSpirv) {
+  ASSERT_TRUE(test::runCommand("glslangValidator -V --stdin -S vert -o shader.spv", R"(#version 450
+      layout(constant_id = 3) const int kLayer = 1;
+      layout(location = 0) out int layer;
+      void main() { layer = kLayer; })")
+                  .succeeded);
+  const std::string words = test::readTemporary("shader.spv");
+  EXPECT_THAT(outputOf("-mcpu=gfx900 -specialize=3=0x12345", words),
+              AllOf(HasSubstr("0x12345"), HasSubstr("exp param0")));
+  EXPECT_THAT(outputOf("-report=json shader.spv"), HasSubstr(R"("status":"ok")"));
+  EXPECT_THAT(gcnc("-entry-point=other shader.spv").errors, HasSubstr("no entry point 'other'"));
+  EXPECT_THAT(gcnc("", words.substr(0, 22)).errors, HasSubstr("at word 5: the file ends inside"));
+}
+
 TEST(Command, ANotFoldsIntoAScalarAndOrOr) {
   const auto shader = [](std::string_view type, std::string_view op, std::string_view ones) {
     return fmt::format(R"(define amdgpu_ps {0} @f({0} inreg %mask, {0} inreg %x) {{

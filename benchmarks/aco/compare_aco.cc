@@ -15,9 +15,9 @@
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
 #include "absl/flags/usage.h"
-#include "executable.h"
 #include "gcnc/api/gcnc.h"
-#include "pipelines.h"
+#include "gcnc/benchmarks/aco/executable.h"
+#include "gcnc/benchmarks/aco/pipelines.h"
 
 ABSL_FLAG(std::vector<std::string>, mcpu, std::vector<std::string>({"gfx900", "gfx1030"}), "Chips");
 ABSL_FLAG(int, rounds, 3, "How often the compilers take turns on every pipeline");

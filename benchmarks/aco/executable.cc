@@ -1,4 +1,4 @@
-#include "executable.h"
+#include "gcnc/benchmarks/aco/executable.h"
 
 #include <algorithm>
 #include <stdexcept>

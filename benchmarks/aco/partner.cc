@@ -1,4 +1,4 @@
-#include "partner.h"
+#include "gcnc/benchmarks/aco/partner.h"
 
 #include <spirv/unified1/spirv.hpp>
 #include <stdexcept>

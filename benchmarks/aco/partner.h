@@ -2,7 +2,7 @@
 // stage does not use, so a partner uses them all.
 #pragma once
 
-#include "reflection.h"
+#include "gcnc/benchmarks/aco/reflection.h"
 
 namespace gcnc::benchmarks {
 

@@ -1,10 +1,10 @@
-#include "pipelines.h"
+#include "gcnc/benchmarks/aco/pipelines.h"
 
 #include <algorithm>
 #include <fstream>
 #include <stdexcept>
 
-#include "partner.h"
+#include "gcnc/benchmarks/aco/partner.h"
 
 namespace gcnc::benchmarks {
 namespace {

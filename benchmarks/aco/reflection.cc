@@ -1,4 +1,4 @@
-#include "reflection.h"
+#include "gcnc/benchmarks/aco/reflection.h"
 
 #include <algorithm>
 #include <cstring>

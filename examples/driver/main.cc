@@ -90,30 +90,40 @@ std::array<float, 4> materialAt(uint32_t layer, float u, float v) {
                         : std::array{0.02F, 0.2F, 0.36F, 0.8F};
 }
 
-// A texel of a smaller level is the mean of those that it covers.
+constexpr uint32_t kMaterialSize = 64;
+
+// A texel of a smaller level is the mean of the `span` by `span` texels that it covers.
+sim::Texel meanTexel(uint32_t layer, uint32_t x, uint32_t y, uint32_t span) {
+  const auto centre = [](uint32_t texel) {
+    return (static_cast<float>(texel) + 0.5F) / kMaterialSize;
+  };
+  std::array<float, 4> mean{};
+  for (uint32_t row = y * span; row < (y + 1) * span; ++row) {
+    for (uint32_t column = x * span; column < (x + 1) * span; ++column) {
+      const std::array<float, 4> color = materialAt(layer, centre(column), centre(row));
+      for (size_t i = 0; i < 4; ++i) mean[i] += color[i] / static_cast<float>(span * span);
+    }
+  }
+  return std::bit_cast<sim::Texel>(mean);
+}
+
 Resource materials() {
-  constexpr uint32_t kSize = 64;
   Resource texture{.binding = 1,
                    .usage = Usage::CombinedImage,
                    .view = {.type = gcnc::ImageDim::D2Array,
                             .format = kSrgb,
-                            .width = kSize,
-                            .height = kSize,
+                            .width = kMaterialSize,
+                            .height = kMaterialSize,
                             .layers = 2,
                             .levels = 7},
                    .sampler = {sim::Filter::Linear, sim::Filter::Linear, sim::MipFilter::Linear}};
-  for (uint32_t size = kSize; size != 0; size /= 2) {
-    const uint32_t span = kSize / size;
-    for (uint32_t texel = 0; texel < 2 * size * size; ++texel) {
-      std::array<float, 4> mean{};
-      for (uint32_t part = 0; part < span * span; ++part) {
-        const auto u = static_cast<float>(texel % size * span + part % span);
-        const auto v = static_cast<float>(texel / size % size * span + part / span);
-        const auto color = materialAt(texel / size / size, (u + 0.5F) / kSize, (v + 0.5F) / kSize);
-        for (size_t i = 0; i < 4; ++i) mean[i] += color[i] / static_cast<float>(span * span);
+  texture.bytes.resize(texture.view.bytes());
+  uint8_t* next = texture.bytes.data();
+  for (uint32_t size = kMaterialSize; size != 0; size /= 2) {
+    for (uint32_t layer = 0; layer < texture.view.layers; ++layer) {
+      for (uint32_t texel = 0; texel < size * size; ++texel, next += kSrgb.bytes()) {
+        kSrgb.pack(meanTexel(layer, texel % size, texel / size, kMaterialSize / size), next);
       }
-      texture.bytes.resize(texture.bytes.size() + 4);
-      kSrgb.pack(std::bit_cast<sim::Texel>(mean), &texture.bytes.end()[-4]);
     }
   }
   return texture;

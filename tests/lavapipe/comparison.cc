@@ -1,4 +1,4 @@
-#include "comparison.h"
+#include "gcnc/tests/lavapipe/comparison.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -10,8 +10,8 @@
 #include <fstream>
 #include <map>
 
-#include "inputs.h"
-#include "lavapipe.h"
+#include "gcnc/tests/lavapipe/inputs.h"
+#include "gcnc/tests/lavapipe/lavapipe.h"
 
 namespace gcnc::test {
 namespace {

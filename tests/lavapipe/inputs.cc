@@ -1,4 +1,4 @@
-#include "inputs.h"
+#include "gcnc/tests/lavapipe/inputs.h"
 
 #include <vulkan/vulkan_core.h>
 

@@ -1,4 +1,4 @@
-#include "lavapipe.h"
+#include "gcnc/tests/lavapipe/lavapipe.h"
 
 #include <algorithm>
 #include <cstring>
@@ -427,7 +427,7 @@ class Job {
   std::list<vulkan::PipelineState> states_;
   std::list<vulkan::PipelineRecipe> recipes_;
   vulkan::Objects objects_{sharedDevice()};
-  const VkDevice device_ = objects_.device;
+  VkDevice device_ = objects_.device;
   VkCommandBuffer commands_{};
   std::vector<Bound> bound_;  // for each resource
   std::vector<VkImageView> inputAttachments_;

@@ -5,7 +5,7 @@
 #include <set>
 #include <spirv/unified1/spirv.hpp>
 
-#include "comparison.h"
+#include "gcnc/tests/lavapipe/comparison.h"
 
 namespace gcnc::test {
 namespace {

@@ -64,7 +64,7 @@ class Objects {
     destructors_.push_back([=, this] { destroy(device, handle, nullptr); });
   }
 
-  const VkDevice device;
+  VkDevice device;
 
  private:
   std::vector<std::function<void()>> destructors_;

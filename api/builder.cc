@@ -116,6 +116,9 @@ void addExport(State& s, Op op, ExportTarget target, std::span<const Value> valu
   if (s.stage != Stage::Vertex && s.stage != Stage::Pixel)
     s.misuse("only a Vertex or a Pixel shader can export");
   if (target.number >= ExportTarget::kInvalid) s.misuse("there is no such export target");
+  const bool isOfPixel = target.number <= ExportTarget::null().number;
+  if (isOfPixel != (s.stage == Stage::Pixel))
+    s.misuse("this stage cannot export to target {}", target.number);
   const unsigned channelsEach = 4 / values.size();
   std::array<ir::Value, 4> operands;
   uint32_t enabled = 0;

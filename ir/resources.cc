@@ -56,6 +56,10 @@ const char* faultOf(Op op, ImageMode mode) {
   if (mode.dim > ImageDim::D2MsaaArray || mode.lod > Lod::Gradients || mode.unused != 0)
     return "the image mode is not valid";
   if (mode.channels == 0) return "it names no channel";
+  if (mode.hasHalves && op != Op::ImageLoad && op != Op::ImageStore && op != Op::ImageSample &&
+      op != Op::ImageGather) {
+    return "its data cannot have 16 bits";
+  }
   const bool isMultisampled = mode.dim >= ImageDim::D2Msaa;
   const bool hasExtras = mode.hasOffset || mode.hasCompare || mode.hasMinLod;
   const bool namesLevel = mode.lod == Lod::Explicit || mode.lod == Lod::Zero;
@@ -82,7 +86,8 @@ Inst& emitImageOp(Emitter& out, const ImageCall& call) {
                        .hasOffset = static_cast<bool>(call.offset),
                        .hasCompare = static_cast<bool>(call.compare),
                        .hasMinLod = static_cast<bool>(call.minLod),
-                       .isUnnormalized = call.isUnnormalized};
+                       .isUnnormalized = call.isUnnormalized,
+                       .hasHalves = call.halvesPerDword != 0};
   MemoryAccess access = call.access;
   access.space = AddressSpace::Global;
   access.isUnclobbered |= call.op >= Op::ImageSize;
@@ -96,9 +101,9 @@ Inst& emitImageOp(Emitter& out, const ImageCall& call) {
   const bool hasResult = call.op != Op::ImageStore;
   Inst& inst = out.inst(call.op, hasResult, std::span(uses).first(count), access.toAux());
   if (hasResult) {
-    out.define(inst, 0,
-               call.data ? out.fn.typeOf(call.data)
-                         : Type::vector(std::max(channelCountOf(call.op, mode), 1U), s32));
+    const unsigned channels = std::max(channelCountOf(call.op, mode), 1U);
+    const unsigned dwords = call.halvesPerDword == 2 ? (channels + 1) / 2 : channels;
+    out.define(inst, 0, call.data ? out.fn.typeOf(call.data) : Type::vector(dwords, s32));
   }
   return inst;
 }

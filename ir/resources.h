@@ -27,6 +27,9 @@ constexpr uint32_t bufferFormat(DataFormat data, NumberFormat number) {
              : static_cast<uint32_t>(data) | static_cast<uint32_t>(number) << 4;
 }
 inline constexpr uint32_t kChipFormat = 0x80;
+// Above the format: the number of channels if they have 16 bits, else zero. Such data lies in
+// dwords as the chip wants it, in pairs or singly. So it does for an image with `hasHalves`.
+inline constexpr unsigned kHalfChannelsShift = 8;
 
 // The targets of Op::Output, after the eight colours.
 inline constexpr uint32_t kDepthTarget = 8;  // depth, stencil, sample mask, alpha for coverage
@@ -47,7 +50,8 @@ struct ImageMode {
   uint16_t hasCompare : 1 = 0;
   uint16_t hasMinLod : 1 = 0;
   uint16_t isUnnormalized : 1 = 0;
-  uint16_t unused : 8 = 0;
+  uint16_t hasHalves : 1 = 0;
+  uint16_t unused : 7 = 0;
 };
 
 inline ImageMode imageModeOf(const Inst& inst) {
@@ -84,7 +88,8 @@ struct ImageCall {
   Value expected;  // of ImageCmpXchg
   Value data;      // of a store, with a dword for each channel, or of an atomic operation
   bool isUnnormalized = false;
-  MemoryAccess access;  // what a sampler or ImageSize reads is taken to be unclobbered
+  unsigned halvesPerDword = 0;  // of the data, if its channels have 16 bits
+  MemoryAccess access;          // what a sampler or ImageSize reads is taken to be unclobbered
 };
 
 // The result, if there is one, has a dword for each channel. ImageSize gives width, height, depth

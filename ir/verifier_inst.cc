@@ -40,8 +40,8 @@ constexpr ImmediateLimits kImmediateLimits[] = {
     {Op::Swizzle, {0xffff}},
     {Op::Permlane16, {1, 1}},
     {Op::PermlaneX16, {1, 1}},
-    {Op::BufferLoadFormat, {kChipFormat | 0x7f}},
-    {Op::BufferStoreFormat, {kChipFormat | 0x7f}},
+    {Op::BufferLoadFormat, {(5 << kHalfChannelsShift) - 1}},
+    {Op::BufferStoreFormat, {(5 << kHalfChannelsShift) - 1}},
     {Op::Reduce, {static_cast<uint16_t>(ReduceOp::FMax), 64}},
     {Op::InclusiveScan, {static_cast<uint16_t>(ReduceOp::FMax)}},
     {Op::ExclusiveScan, {static_cast<uint16_t>(ReduceOp::FMax)}},
@@ -371,8 +371,9 @@ class InstVerifier {
       reject("the address has {} bits, but needs {} values of 32", addressBits,
              addressDwordsOf(inst_.op, mode));
     }
-    if (!isAtomic && bits != 32 * channelCountOf(inst_.op, mode))
-      rejectType(data, nameOf(Type::vector(channelCountOf(inst_.op, mode), s32)));
+    const unsigned channels = channelCountOf(inst_.op, mode);
+    if (!isAtomic && bits != 32 * channels && !(mode.hasHalves && bits == (channels + 1) / 2 * 32))
+      rejectType(data, nameOf(Type::vector(channels, s32)));
   }
 
   // The item that `aux` stands for.

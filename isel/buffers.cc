@@ -22,15 +22,12 @@ constexpr uint8_t kNumberFormats[16] = {
     kAnyNumber, kAnyNumber,   kAnyNumber, kIntegers,    kIntegers,
     kIntegers,  kUnconverted, kAnyNumber, kUnconverted, kUnconverted};
 
-// By whether the format is the instruction's, and by the number of channels.
-constexpr Opcode kFormatLoads[2][4] = {
-    {BUFFER_LOAD_FORMAT_X, BUFFER_LOAD_FORMAT_XY, BUFFER_LOAD_FORMAT_XYZ, BUFFER_LOAD_FORMAT_XYZW},
-    {TBUFFER_LOAD_FORMAT_X, TBUFFER_LOAD_FORMAT_XY, TBUFFER_LOAD_FORMAT_XYZ,
-     TBUFFER_LOAD_FORMAT_XYZW}};
-constexpr Opcode kFormatStores[2][4] = {{BUFFER_STORE_FORMAT_X, BUFFER_STORE_FORMAT_XY,
-                                         BUFFER_STORE_FORMAT_XYZ, BUFFER_STORE_FORMAT_XYZW},
-                                        {TBUFFER_STORE_FORMAT_X, TBUFFER_STORE_FORMAT_XY,
-                                         TBUFFER_STORE_FORMAT_XYZ, TBUFFER_STORE_FORMAT_XYZW}};
+// For one channel; those for more follow each. By whether it stores, whether the format is the
+// instruction's, and whether the channels have 16 bits.
+constexpr Opcode kFormatted[2][2][2] = {{{BUFFER_LOAD_FORMAT_X, BUFFER_LOAD_FORMAT_D16_X},
+                                         {TBUFFER_LOAD_FORMAT_X, TBUFFER_LOAD_FORMAT_D16_X}},
+                                        {{BUFFER_STORE_FORMAT_X, BUFFER_STORE_FORMAT_D16_X},
+                                         {TBUFFER_STORE_FORMAT_X, TBUFFER_STORE_FORMAT_D16_X}}};
 constexpr Opcode kScalarLoads[] = {S_BUFFER_LOAD_DWORD, S_BUFFER_LOAD_DWORDX2,
                                    S_BUFFER_LOAD_DWORDX4, S_BUFFER_LOAD_DWORDX8,
                                    S_BUFFER_LOAD_DWORDX16};
@@ -52,9 +49,8 @@ class BufferSelector {
       case Op::BufferStore:
         return emit(storeOpcode(Family::Buffer, bytesOf(data())), 0, s_.inVgpr(data()));
       case Op::BufferLoadFormat:
-        return emit(kFormatLoads[isTyped()][dwordsOf(inst_.def()) - 1], dwordsOf(inst_.def()), {});
-      case Op::BufferStoreFormat:
-        return emit(kFormatStores[isTyped()][dwordsOf(data()) - 1], 0, s_.inVgpr(data()));
+        return emit(formattedOpcode(inst_.def()), dwordsOf(inst_.def()), {});
+      case Op::BufferStoreFormat: return emit(formattedOpcode(data()), 0, s_.inVgpr(data()));
       default: return atomic();
     }
   }
@@ -65,10 +61,19 @@ class BufferSelector {
   unsigned bytesOf(Value value) const {
     return access_.narrowBytes != 0 ? access_.narrowBytes : s_.fn.typeOf(value).bytes();
   }
-  bool isTyped() const { return inst_.immediate(ir::kFormat) != 0; }
+  uint32_t givenFormat() const {
+    return inst_.immediate(ir::kFormat) & lowBits(ir::kHalfChannelsShift);
+  }
+
+  Opcode formattedOpcode(Value channels) const {
+    const unsigned halves = inst_.immediate(ir::kFormat) >> ir::kHalfChannelsShift;
+    const Opcode first = kFormatted[inst_.defCount == 0][givenFormat() != 0][halves != 0];
+    const unsigned count = halves != 0 ? halves : dwordsOf(channels);
+    return static_cast<Opcode>(static_cast<unsigned>(first) + count - 1);
+  }
 
   unsigned formatField() const {
-    const uint32_t format = inst_.immediate(ir::kFormat);
+    const uint32_t format = givenFormat();
     if ((format & ir::kChipFormat) != 0) return format & ~ir::kChipFormat;
     const unsigned data = format & 15;
     const unsigned number = format >> 4;

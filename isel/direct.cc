@@ -81,6 +81,7 @@ constexpr Row kRows[] = {
   {Op::PackUnorm,   {kNone, V_CVT_PKNORM_U16_F32, kNone}},
   {Op::PackSint,    {kNone, V_CVT_PK_I16_I32,     kNone}},
   {Op::PackUint,    {kNone, V_CVT_PK_U16_U32,     kNone}},
+  {Op::PackByte,    {kNone, V_CVT_PK_U8_F32,      kNone}},
   {Op::FShr,        {kNone, V_ALIGNBIT_B32,       kNone}},
   {Op::Ubfe,        {kNone, V_BFE_U32,            kNone}},
   {Op::Sbfe,        {kNone, V_BFE_I32,            kNone}},

@@ -16,6 +16,18 @@ Value moveParameter(Selector& s, isa::Interp fields, unsigned parameter) {
   return s.valu(V_INTERP_MOV_F32, {}, {.imm = fields.pack()});
 }
 
+// For f16 and f64.
+void roundTowardZero(Selector& s, bool isOn) {
+  constexpr uint32_t kTowardZero = 3;
+  constexpr isa::HwReg kField{isa::HwReg::kMode, 2, 2};
+  const uint32_t mode = isOn ? kTowardZero : 0;
+  if (s.target.has(S_ROUND_MODE)) {
+    s.emitEffect(S_ROUND_MODE, {}, {.imm = static_cast<int32_t>(mode << 2)});
+  } else {
+    s.emitEffect(S_SETREG_IMM32_B32, {Operand::immediate(mode)}, {.imm = kField.pack()});
+  }
+}
+
 }  // namespace
 
 Value selectInterpolation(Selector& s, const Inst& inst) {
@@ -41,7 +53,12 @@ Value selectInterpolation(Selector& s, const Inst& inst) {
       }
       return s.valu(V_INTERP_P1LV_F16, {inst.use(0), moveParameter(s, fields, isa::Interp::kP0)},
                     mods);
-    default: return s.valu(V_INTERP_P2_F16, {inst.use(1), inst.use(0)}, mods);
+    default: {
+      roundTowardZero(s, true);  // as LLVM defines it
+      const Value result = s.valu(V_INTERP_P2_F16, {inst.use(1), inst.use(0)}, mods);
+      roundTowardZero(s, false);
+      return result;
+    }
   }
 }
 

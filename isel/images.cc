@@ -115,7 +115,8 @@ Value selectImageAccess(Selector& s, const Inst& inst) {
       isa::ImageFields{.dmask = isAtomic ? static_cast<unsigned>(lowBits(dwords)) : mode.channels,
                        .dim = isRdna ? static_cast<unsigned>(mode.dim) : 0,
                        .unorm = mode.isUnnormalized || !ir::hasSampler(inst.op),
-                       .da = !isRdna && hasLayers(mode.dim)}
+                       .da = !isRdna && hasLayers(mode.dim),
+                       .d16 = mode.hasHalves != 0}
           .pack();
   const Opcode opcode = opcodeOf(inst, mode);
   const Operand uses[] = {address, data ? Operand(data) : Operand(),

@@ -144,9 +144,79 @@ class Expansion {
     return to;
   }
 
+  struct Turn {
+    std::array<Value, 2> uniformKeys;
+    Int agrees;
+  };
+
+  // `read` gives the key of the lane whose turn it is.
+  template <typename Read>
+  Turn startTurn(const Job& job, Read read) {
+    Turn turn;
+    for (unsigned n = 0; n < job.recipeCount; ++n) {
+      const Expr key = b_.expr(job.recipes[n].key);
+      if (n != 0 && key.value == job.recipes[0].key) {
+        turn.uniformKeys[n] = turn.uniformKeys[0];
+        continue;
+      }
+      const Expr chosen = read(key);
+      turn.uniformKeys[n] = chosen.value;
+      const Int own = bitcast(key, Type::scalar(key.bits()));
+      const Int isSame = eq(own, Int(bitcast(chosen, own.type())));
+      turn.agrees = turn.agrees ? turn.agrees & isSame : isSame;
+    }
+    return turn;
+  }
+
+  // Gives the dwords of its result, each a value of its own so that unused ones can be dropped.
+  std::span<const Operand> runInTurn(const Job& job, const Turn& turn) {
+    Inst& inst = *job.inst;
+    for (unsigned n = 0; n < job.recipeCount; ++n)
+      inst.uses()[job.recipes[n].operand] = cook(job.recipes[n], turn.uniformKeys[n]);
+    b_.emitter.append(inst);
+    if (inst.defCount == 0) return {};
+    const Type type = fn_.typeOf(inst.def());
+    const Value fetched = b_.emitter.define(inst, 0, type);
+    if (!type.isVector() || type.element() != s32) return inst.defs();
+    Inst& split = b_.emitter.inst(Op::Unmerge, type.count(), {fetched});
+    for (unsigned n = 0; n < type.count(); ++n) b_.emitter.define(split, n, s32);
+    return split.defs();
+  }
+
+  void defineFromPieces(Value result, std::span<const Operand> pieces) {
+    const Op op = pieces.size() == 1 ? Op::Copy : Op::BuildVector;
+    b_.emitter.redefine(b_.emitter.inst(op, 1, pieces), 0, result);
+  }
+
+  // A quad takes derivatives from all its lanes' registers, and a move or a reload reaches only the
+  // lanes that run. So all lanes run every turn, and each keeps the result of its own.
+  void emitWaterfallForQuads(const Job& job) {
+    const Value result = job.inst->def();
+    const Type mask = Type::scalar(target_.waveSize);
+    const Expr none = b_.expr(fn_.undef(s32));
+    const Int all = b_.emit(Op::Ballot, mask, {b_.constant(s1, 1)});
+    const auto last = b_.doWhile<5>({none, none, none, none, all}, [&](const auto& carried) {
+      const Int waiting = carried[4];
+      const Int lane = trunc(apply(Op::CttzZeroUndef, waiting), s32);
+      const Turn turn =
+          startTurn(job, [&](Expr key) { return b_.emit(Op::ReadLane, key.type(), {key, lane}); });
+      const Int rest = waiting & ~Int(b_.emit(Op::Ballot, mask, {turn.agrees}));
+      const std::span<const Operand> channels = runInTurn(job, turn);
+      std::array<Expr, 5> next{none, none, none, none, rest};
+      for (unsigned n = 0; n < channels.size(); ++n)
+        next[n] = b_.emit(Op::Select, s32, {turn.agrees, channels[n], carried[n]});
+      return LoopBuilder::Iteration<5>{next, ne(rest, 0)};
+    });
+    const std::array<Operand, 4> channels{last[0], last[1], last[2], last[3]};
+    defineFromPieces(result, std::span(channels).first(fn_.typeOf(result).count()));
+  }
+
   // The lanes that agree with the first run the operation, and then leave.
   void emitWaterfall(const Job& job) {
-    Inst& inst = *job.inst;
+    const Inst& inst = *job.inst;
+    if (ir::hasSampler(inst.op) && imageModeOf(inst).takesDerivatives())
+      return emitWaterfallForQuads(job);
+    const Value result = inst.defCount != 0 ? inst.def() : Value();
     ir::Emitter& out = b_.emitter;
     Block& exit = b_.addContinuation();
     Block& header = fn_.addBlock();
@@ -154,36 +224,22 @@ class Expansion {
     Block& latch = fn_.addBlock();
     out.br(header);
     out.appendTo(header);
-    std::array<Value, 2> uniformKeys;
-    Int agrees;
-    for (unsigned n = 0; n < job.recipeCount; ++n) {
-      const Expr key = b_.expr(job.recipes[n].key);
-      if (n != 0 && key.value == job.recipes[0].key) {
-        uniformKeys[n] = uniformKeys[0];
-        continue;
-      }
-      const Expr first = b_.emit(Op::ReadFirstLane, key.type(), {key});
-      uniformKeys[n] = first.value;
-      const Int own = bitcast(key, Type::scalar(key.bits()));
-      const Int isSame = eq(own, Int(bitcast(first, own.type())));
-      agrees = agrees ? agrees & isSame : isSame;
-    }
-    out.brCond(agrees.value, body, latch);
+    const Turn turn =
+        startTurn(job, [&](Expr key) { return b_.emit(Op::ReadFirstLane, key.type(), {key}); });
+    out.brCond(turn.agrees.value, body, latch);
 
     out.appendTo(body);
-    for (unsigned n = 0; n < job.recipeCount; ++n)
-      inst.uses()[job.recipes[n].operand] = cook(job.recipes[n], uniformKeys[n]);
-    out.append(inst);
+    const std::span<Operand> pieces = b_.scratch.copy(runInTurn(job, turn));
     out.br(latch);
 
     out.appendTo(latch);
-    if (inst.defCount != 0) {
-      const Value result = inst.def();
-      const Value fetched = out.define(inst, 0, fn_.typeOf(result));
-      out.redefine(out.inst(Op::Phi, 1, {fn_.undef(fn_.typeOf(result)), fetched}), 0, result);
+    for (Operand& piece : pieces) {
+      const Type type = fn_.typeOf(piece.value());
+      piece = out.emit(Op::Phi, type, {fn_.undef(type), piece});
     }
-    out.brCond(agrees.value, exit, header);
+    out.brCond(turn.agrees.value, exit, header);
     out.appendTo(exit);
+    if (result) defineFromPieces(result, pieces);
   }
 
   // Right for the lanes that read their own half of the wave.

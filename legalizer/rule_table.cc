@@ -462,7 +462,8 @@ constexpr void defineMemory(TableBuilder& t) {
 constexpr void defineIntrinsics(TableBuilder& t) {
   t.define({FindHighBit, FindLowBit, FindSignBit, RcpInteger, SetDenormals, GetReg, Fence, Barrier,
             WaveBarrier, FMulLegacy, DivScale, DivFmas, TrigPreop, CubeId, CubeSc, CubeTc, CubeMa,
-            PackRtz, PackSnorm, PackUnorm, PackSint, PackUint, MulU24, MulI24, MulHiU24, MulHiI24,
+            PackRtz, PackSnorm, PackUnorm, PackSint, PackUint, PackByte,
+            MulU24, MulI24, MulHiU24, MulHiI24,
             AlignByte, Lerp, SadU8, SadHiU8, SadU16, MsadU8, MqsadPk, MbcntLo, MbcntHi, Swizzle,
             InterpMov, InterpP1, InterpP2, Export, ExportPacked}, {
     legal(kAny)});

@@ -1,6 +1,7 @@
 #include "gcnc/sim/arithmetic.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <numbers>
 
@@ -258,6 +259,12 @@ uint32_t packSint(uint32_t low, uint32_t high) {
 
 uint32_t packUint(uint32_t low, uint32_t high) {
   return packHalves(std::min<uint32_t>(low, UINT16_MAX), std::min<uint32_t>(high, UINT16_MAX));
+}
+
+uint32_t insertAsByte(uint32_t number, uint32_t index, uint32_t bytes) {
+  const unsigned shift = index % 4 * 8;
+  const uint32_t byte = saturateToInteger<uint8_t>(std::nearbyint(toDouble(number)));
+  return (bytes & ~(0xffU << shift)) | byte << shift;
 }
 
 uint32_t sadBytes(uint32_t a, uint32_t reference, bool masked) {

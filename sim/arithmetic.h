@@ -73,6 +73,7 @@ uint32_t packSnorm(uint32_t low, uint32_t high);
 uint32_t packUnorm(uint32_t low, uint32_t high);
 uint32_t packSint(uint32_t low, uint32_t high);
 uint32_t packUint(uint32_t low, uint32_t high);
+uint32_t insertAsByte(uint32_t number, uint32_t index, uint32_t bytes);
 
 // Sums of absolute differences. A masked sum skips the bytes in which `reference` is zero.
 uint32_t sadBytes(uint32_t a, uint32_t reference, bool masked = false);

@@ -110,12 +110,6 @@ F32 dotOfHalves(uint32_t a, uint32_t b, F32 c) {
   return flushDenormal(fromDouble<F32>(product(0) + product(16) + toDouble(flushDenormal(c))));
 }
 
-uint32_t insertAsByte(F32 a, uint32_t index, uint32_t bytes) {
-  const unsigned shift = index % 4 * 8;
-  const uint32_t byte = saturateToInteger<uint8_t>(std::nearbyint(toDouble(a)));
-  return (bytes & ~(0xffU << shift)) | byte << shift;
-}
-
 // A condition's number has a bit for each of less, equal, greater and unordered that satisfies it.
 template <typename T>
 bool satisfies(unsigned condition, T a, T b) {

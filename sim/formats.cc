@@ -151,6 +151,27 @@ void TexelFormat::pack(const Texel& texel, uint8_t* to) const {
   std::memcpy(to, words.data(), bytes());
 }
 
+Texel TexelFormat::toHalves(const Texel& texel, bool inPairs) const {
+  Texel registers{};
+  for (unsigned n = 0; n < texel.size(); ++n) {
+    const uint32_t half = isInteger() ? texel[n] & 0xffff : convertFloat<uint16_t>(texel[n]);
+    registers[inPairs ? n / 2 : n] |= inPairs ? half << n % 2 * 16 : half;
+  }
+  return registers;
+}
+
+Texel TexelFormat::fromHalves(const Texel& registers, bool inPairs) const {
+  Texel texel{};
+  for (unsigned n = 0; n < texel.size(); ++n) {
+    const auto half =
+        static_cast<uint16_t>(inPairs ? registers[n / 2] >> n % 2 * 16 : registers[n]);
+    texel[n] = number == NumberFormat::Sint ? static_cast<uint32_t>(signExtend(half, 16))
+               : isInteger()                ? half
+                                            : convertFloat<uint32_t>(half);
+  }
+  return texel;
+}
+
 unsigned TexelFormat::unified() const {
   if (!exists()) return 0;
   const Layout& layout = layoutOf(data);

@@ -24,6 +24,10 @@ struct TexelFormat {
   // Rounds to nearest, and saturates.
   void pack(const Texel& texel, uint8_t* to) const;
 
+  // To and from registers that hold channels of 16 bits: two in each, or one.
+  Texel toHalves(const Texel& texel, bool inPairs) const;
+  Texel fromHalves(const Texel& registers, bool inPairs) const;
+
   // From gfx10 one number names both parts. An unknown one gives a format that does not exist.
   unsigned unified() const;
   static TexelFormat fromUnified(unsigned value);

@@ -115,7 +115,9 @@ void applyInterpolation(Wave& wave, const isa::Instruction& inst, LaneOperation&
       break;
     default:
       op.apply([&](uint32_t j, uint32_t sum, LaneId lane) {
-        return convertFloat<uint16_t>(fusedMultiplyAdd(half(Interp::kP20, lane), j, sum));
+        return static_cast<uint16_t>(
+            doubleToHalf(toDouble(fusedMultiplyAdd(half(Interp::kP20, lane), j, sum)),
+                         mode::kRounding.get(wave.mode) == mode::kHalvesTowardZero));
       });
   }
 }

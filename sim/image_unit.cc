@@ -256,37 +256,25 @@ class ImageInstruction {
 
   // The components that dmask names follow each other in the registers.
   Texel storedData(unsigned lane) const {
-    const TexelFormat format = texture_->view.format;
+    Texel data{};
+    for (unsigned i = 0; i < inst_.src[1].dwords(); ++i)
+      data[i] = wave_.lanes(inst_.src[1], i)[lane];
+    if (fields_.d16) data = texture_->view.format.fromHalves(data, packsHalves());
     Texel texel{};
     unsigned next = 0;
-    forEachLane(fields_.dmask, [&](unsigned component) {
-      const unsigned i = next++;
-      uint32_t value = wave_.lanes(inst_.src[1], packsHalves() ? i / 2 : i)[lane];
-      if (fields_.d16) {
-        const auto half = static_cast<uint16_t>(packsHalves() ? value >> i % 2 * 16 : value);
-        value = format.number == NumberFormat::Sint ? static_cast<uint32_t>(signExtend(half, 16))
-                : format.isInteger()                ? half
-                                                    : convertFloat<uint32_t>(half);
-      }
-      texel[component] = value;
-    });
+    forEachLane(fields_.dmask, [&](unsigned component) { texel[component] = data[next++]; });
     return texel;
   }
 
   void deliver(const Texel& texel, unsigned lane) {
-    const bool isInteger = !texture_ || texture_->view.format.isInteger();
     const unsigned components = info_.has(isa::kGather) ? 15 : std::max(fields_.dmask, 1U);
-    std::array<uint32_t, 5> words{};  // after the data, tfe gets 0: all memory is resident
+    Texel data{};
     unsigned next = 0;
-    forEachLane(components, [&](unsigned component) {
-      const unsigned i = next++;
-      uint32_t value = texel[component];
-      if (fields_.d16) value = isInteger ? value & 0xffff : convertFloat<uint16_t>(value);
-      words[packsHalves() ? i / 2 : i] |= packsHalves() ? value << i % 2 * 16 : value;
-    });
-    for (unsigned i = 0; i < inst_.dst[0].dwords(); ++i) {
-      wave_.lanes(inst_.dst[0], i)[lane] = words[i];
-    }
+    forEachLane(components, [&](unsigned component) { data[next++] = texel[component]; });
+    if (fields_.d16 && texture_) data = texture_->view.format.toHalves(data, packsHalves());
+    // After the data, tfe gets 0: all memory is resident.
+    for (unsigned i = 0; i < inst_.dst[0].dwords(); ++i)
+      wave_.lanes(inst_.dst[0], i)[lane] = i < data.size() ? data[i] : 0;
   }
 
   Wave& wave_;

@@ -377,17 +377,24 @@ class MemoryInstruction {
     }
     const bool loads = info_.has(isa::kLoads);
     const Reg data = loads ? inst_.dst[0] : inst_.src[1];
+    const bool hasHalves = info_.has(isa::kD16);
+    const bool hasPairs = !target_.has(Feature::UnpackedD16);
     forEachLane(wave_.exec(), [&](unsigned lane) {
       if (buffer.isBound() && !format.exists()) stop("the buffer's format does not exist");
       uint8_t* bytes = buffer.isBound() ? element(buffer, format.bytes(), lane) : nullptr;
       Texel texel{};
       if (loads) {
         texel = swizzle.apply(bytes != nullptr ? unpackElement(format, bytes) : Texel{}, format);
+        if (hasHalves) texel = format.toHalves(texel, hasPairs);
         for (unsigned i = 0; i < data.dwords(); ++i) wave_.lanes(data, i)[lane] = texel[i];
         return;
       }
       wave_.requireLive(lane);
       for (unsigned i = 0; i < data.dwords(); ++i) texel[i] = wave_.lanes(data, i)[lane];
+      if (hasHalves) {
+        texel = format.fromHalves(texel, hasPairs);
+        std::fill(texel.begin() + dwordsOf(info_.src[1].kind, 1), texel.end(), 0);
+      }
       if (bytes != nullptr) format.pack(swizzle.undo(texel), bytes);
     });
     wave_.startVectorMemory(inst_);

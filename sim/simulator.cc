@@ -246,9 +246,11 @@ WaveOutputs runOneWave(Launch& launch, const WaveInputs& inputs) {
     wave.run(kStepsPerTurn);
   }
   if (wave.state == Wave::State::Ended) checkFinalExports(launch);
+  const uint64_t exec = wave.exec();
   return {std::move(launch.exports),
           {wave.scalars.begin(), wave.scalars.begin() + isa::kVccCode},
           std::move(wave.vgprs),
+          exec,
           launch.statistics};
 }
 

@@ -110,6 +110,7 @@ struct WaveOutputs {
   // As the shader left them, which matters for a part that falls through to another.
   std::vector<uint32_t> sgprs;
   std::vector<Lanes> vgprs;
+  uint64_t exec = 0;
   Statistics statistics;
 };
 

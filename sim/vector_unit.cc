@@ -109,7 +109,9 @@ class VectorInstruction {
   }
 
   void execute() {
-    if (mode::kRounding.get(wave_.mode) != 0 && isa::isFloat(info_.dst[0].kind)) {
+    const uint32_t rounding = mode::kRounding.get(wave_.mode);
+    if (rounding != 0 && isa::isFloat(info_.dst[0].kind) &&
+        !(rounding == mode::kHalvesTowardZero && info_.has(isa::kInterpolates))) {
       stop("the simulator rounds only to nearest, and MODE asks for something else");
     }
     if (info_.has(isa::kMix)) return executeMixed();
@@ -190,9 +192,11 @@ class VectorInstruction {
 
   void modifyFloat(unsigned i, OperandKind kind, bool absolute, bool negated) {
     if (!isa::isFloat(kind)) return;
-    // v_div_fmas takes the denormals of its sequence even while the mode flushes.
+    // v_div_fmas takes the denormals of its sequence even while the mode flushes, and
+    // v_interp_p1lv_f16 may read the high half.
     const bool flushes = (denormalMode(kind) & kKeepsInputs) == 0 &&
-                         inst_.opcode != V_DIV_FMAS_F32 && inst_.opcode != V_DIV_FMAS_F64;
+                         inst_.opcode != V_INTERP_P1LV_F16 && inst_.opcode != V_DIV_FMAS_F32 &&
+                         inst_.opcode != V_DIV_FMAS_F64;
     if (!absolute && !negated && !flushes) return;
     withFloatType(kind, [&]<typename F>(F) {
       const uint32_t* low = op_.low[i];

@@ -16,6 +16,7 @@ namespace gcnc::sim {
 // Fields of the MODE register.
 namespace mode {
 inline constexpr abi::RegisterField kRounding{0, 4};
+inline constexpr uint32_t kHalvesTowardZero = 0xc;  // a value of that
 inline constexpr abi::RegisterField kDenormals{4, 4};
 inline constexpr abi::RegisterField kDenormals32{4, 2};  // bit 0 keeps inputs, bit 1 results
 inline constexpr abi::RegisterField kDenormals16And64{6, 2};

@@ -52,8 +52,11 @@ uint32_t packRsrc2(const HardwareConfig& config, Convention convention, const Sy
   uint32_t word =
       rsrc2::kScratchEnable.put(config.scratchBytes != 0) | rsrc2::kUserSgprCount.put(userSgprs);
   if (convention == Convention::Pixel) word |= rsrc2::kPixelExtraLdsBlocks.put(ldsBlocks);
-  if (isGraphics(convention))
-    return word | rsrc2::kGraphicsUserSgprCountHigh.put(userSgprs > rsrc2::kUserSgprCount.max());
+  if (isGraphics(convention)) {
+    const RegisterField high =
+        target.gen == Gen::Gfx9 ? rsrc2::kGfx9UserSgprCountHigh : rsrc2::kGfx10UserSgprCountHigh;
+    return word | high.put(userSgprs > rsrc2::kUserSgprCount.max());
+  }
   for (unsigned axis = 0; axis < 3; ++axis)
     word |= rsrc2::kWorkgroupId[axis].put(inputs.hasWorkgroupId[axis]);
   return word | rsrc2::kLastWorkitemId.put(inputs.lastWorkitemId) |

@@ -44,7 +44,8 @@ inline constexpr RegisterField kWorkgroupInfo{10};
 inline constexpr RegisterField kLastWorkitemId{11, 2};
 inline constexpr RegisterField kLdsBlocks{15, 9};  // zero under amdhsa: the dispatch packet has it
 inline constexpr RegisterField kPixelExtraLdsBlocks{8, 8};
-inline constexpr RegisterField kGraphicsUserSgprCountHigh{27};  // from gfx9
+inline constexpr RegisterField kGfx9UserSgprCountHigh{28};  // these two: of the graphics stages
+inline constexpr RegisterField kGfx10UserSgprCountHigh{27};
 }  // namespace rsrc2
 
 namespace rsrc3 {

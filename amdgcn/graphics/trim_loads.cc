@@ -18,9 +18,15 @@ using ir::Value;
 
 constexpr uint8_t kAllDwords = 15;
 
+bool hasHalves(const Inst& load) {
+  if (isImageOp(load.op)) return imageModeOf(load).hasHalves;
+  return load.op == Op::BufferLoadFormat &&
+         load.immediate(ir::kFormat) >> ir::kHalfChannelsShift != 0;
+}
+
 bool isTrimmable(const Inst& inst) {
   return isResourceOp(inst.op) && !hasTrait(inst.op, ir::kWrites) && inst.op != Op::ImageGather &&
-         inst.access().isPlain();
+         inst.access().isPlain() && !hasHalves(inst);
 }
 
 class Trimmer {

@@ -3,6 +3,7 @@
 #include "gcnc/amdgcn/isa/fields.h"
 #include "gcnc/amdgcn/isa/layout.h"
 #include "gcnc/amdgcn/isa/shape.h"
+#include "gcnc/support/bits.h"
 #include "gcnc/support/error.h"
 
 namespace gcnc::isa {
@@ -109,8 +110,9 @@ class Encoder {
     return kMubufPrefix | number_ << 18 | at(layout_.mubufSlcBit, mods_.slc) | buffer();
   }
   uint64_t mtbuf() const {
+    const uint64_t low = number_ & lowBits(19 - layout_.mtbufNumberBit);
     return kMtbufPrefix | TypedBuffer::unpack(mods_.imm).format << 19 |
-           number_ << layout_.mtbufNumberBit | at(54, mods_.slc) | buffer();
+           low << layout_.mtbufNumberBit | at(53, low != number_) | at(54, mods_.slc) | buffer();
   }
 
   uint64_t mimg() const {

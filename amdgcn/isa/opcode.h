@@ -103,7 +103,7 @@ enum OpcodeFlag : uint64_t {
   kD16High = 1ULL << 25,      // loads into, or stores from, the high half
   kTwoOffsets = 1ULL << 26,
   kStride64 = 1ULL << 27,
-  kFormatted = 1ULL << 28,
+  kFormatted = 1ULL << 28,    // with kD16 a channel has 16 bits, and nothing is kept
   kFloatAtomic = 1ULL << 29,  // of vector memory
 
   // An image address is, in this order: offset, bias, compare, gradients, coordinates, LOD.

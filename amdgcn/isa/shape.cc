@@ -14,6 +14,12 @@ bool hasWideOperand(const OpcodeInfo& info) {
   return isWide(info.dst[0]) || std::ranges::any_of(info.src, isWide);
 }
 
+unsigned fixedDwords(const OpcodeInfo& info, OperandKind kind, const Target& target, bool isData) {
+  const unsigned dwords = dwordsOf(kind, target.maskDwords());
+  const bool hasPairs = isData && info.has(kFormatted) && info.has(kD16);
+  return hasPairs && !target.has(Feature::UnpackedD16) ? divideUp(dwords, 2) : dwords;
+}
+
 unsigned imageDataDwords(const Instruction& inst, const Target& target) {
   const ImageFields fields = ImageFields::unpack(inst.mods.imm);
   const unsigned channels =
@@ -65,7 +71,7 @@ unsigned resultDwords(const Instruction& inst, unsigned slot, const Target& targ
   if (kind == OperandKind::None) return 0;
   if (info.isVmem() && info.has(kAtomic) && !inst.mods.glc) return 0;
   if (info.format == Format::Vopc && info.has(kWritesExec) && target.gen >= Gen::Gfx10) return 0;
-  if (kind != OperandKind::Varies) return dwordsOf(kind, target.maskDwords()) + inst.mods.tfe;
+  if (kind != OperandKind::Varies) return fixedDwords(info, kind, target, true) + inst.mods.tfe;
   const bool compares =
       inst.opcode == Opcode::IMAGE_ATOMIC_CMPSWAP || inst.opcode == Opcode::IMAGE_ATOMIC_FCMPSWAP;
   return divideUp(imageDataDwords(inst, target), compares ? 2 : 1);
@@ -82,7 +88,7 @@ unsigned sourceDwords(const Instruction& inst, unsigned slot, const Target& targ
     const Export fields = Export::unpack(inst.mods.imm);
     return (fields.compressed ? fields.enable >> 2 * slot & 3 : fields.enable >> slot & 1) != 0;
   }
-  return dwordsOf(kind, target.maskDwords());
+  return fixedDwords(info, kind, target, slot == 1);
 }
 
 bool isImpliedSource(const OpcodeInfo& info, unsigned slot) {

@@ -236,6 +236,8 @@ void Translator::readStringAttribute(llvm::StringRef name, llvm::Attribute attri
     attributes.maxSgprs = number(0, 0, UINT16_MAX);
   } else if (name == "amdgpu-32bit-address-high-bits") {
     attributes.constant32HighBits = number(0, 0, UINT32_MAX);
+  } else if (name == "amdgpu-ps-wqm-outputs") {
+    unsupported("results for helper lanes (amdgpu-ps-wqm-outputs) are not supported");
   } else if (name == "InitialPSInputAddr") {
     attributes.reservedPixelInputs = static_cast<uint16_t>(number(0, 0, UINT32_MAX));
   }
@@ -310,9 +312,10 @@ void Translator::addResults() {
   const bool isShader = fn_.attributes.convention != Convention::Callable;
   const ir::Extension extension = extensionOf(source_.getAttributes().getRetAttrs());
   for (const Leaf& leaf : shapeOf(type)) {
-    // A shader returns integers in SGPRs and floats in VGPRs.
+    // A shader returns floats in VGPRs, and integers in SGPRs. A double counts as two integers.
+    const bool isInVgprs = !isShader || (leaf.isFloat && leaf.type.elementBits() <= 32);
     fn_.results.push_back({.type = leaf.type,
-                           .bank = isShader && !leaf.isFloat ? Bank::Sgpr : Bank::Vgpr,
+                           .bank = isInVgprs ? Bank::Vgpr : Bank::Sgpr,
                            .isFloat = leaf.isFloat,
                            .extension = extension,
                            .offset = leaf.offset});

@@ -72,6 +72,7 @@ constexpr Row kDirectRows[] = {
     {id::amdgcn_cvt_pkrtz, Op::PackRtz},
     {id::amdgcn_cvt_pknorm_i16, Op::PackSnorm}, {id::amdgcn_cvt_pknorm_u16, Op::PackUnorm},
     {id::amdgcn_cvt_pk_i16, Op::PackSint}, {id::amdgcn_cvt_pk_u16, Op::PackUint},
+    {id::amdgcn_cvt_pk_u8_f32, Op::PackByte},
     {id::amdgcn_ubfe, Op::Ubfe}, {id::amdgcn_sbfe, Op::Sbfe}, {id::amdgcn_sffbh, Op::FindSignBit},
     {id::amdgcn_mulhi_u24, Op::MulHiU24}, {id::amdgcn_mulhi_i24, Op::MulHiI24},
     {id::amdgcn_alignbyte, Op::AlignByte}, {id::amdgcn_perm, Op::Perm}, {id::amdgcn_lerp, Op::Lerp},

@@ -1,8 +1,10 @@
 // The intrinsics for buffers and images. There are hundreds, so their names are read word by word.
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 
+#include "gcnc/amdgcn/isa/target.h"
 #include "gcnc/frontend/llvm/translator.h"
 #include "gcnc/ir/resources.h"
+#include "gcnc/support/bits.h"
 
 namespace gcnc::llvm_ir {
 namespace {
@@ -50,6 +52,12 @@ uint32_t immediateAt(const llvm::CallInst& inst, unsigned index) {
   return llvm::cast<llvm::ConstantInt>(inst.getArgOperand(index))->getZExtValue();
 }
 
+// These take more registers than the instruction names.
+bool miscountsHalves(const isa::Target& target, Op op) {
+  return target.has(isa::Feature::Gather4D16Bug) &&
+         (op == Op::ImageGather || (op == Op::ImageStore && target.gen == isa::Gen::Gfx8));
+}
+
 // LLVM lets any descriptor differ between lanes.
 ir::MemoryAccess accessOf(const llvm::CallInst& inst, Op op) {
   const uint32_t bits = immediateAt(inst, inst.arg_size() - 1);
@@ -90,9 +98,41 @@ Value Translator::makeBufferDescriptor(const llvm::CallInst& inst) {
   return out_.emit(Op::Merge, type, {low, second, records, get(inst.getArgOperand(3))});
 }
 
-void Translator::requireWideChannels(Type type) {
-  if (type.elementBits() != 32 || type.count() > 4)
-    unsupported("only up to four channels of 32 bits are supported; convert 16-bit data yourself");
+// Zero for channels of 32 bits.
+unsigned Translator::halvesPerDword(Type channels) {
+  if ((channels.elementBits() != 32 && channels.elementBits() != 16) || channels.count() > 4)
+    unsupported("the data must be up to four channels of 16 or 32 bits");
+  if (channels.elementBits() == 32) return 0;
+  const isa::Target* target = module_.target;
+  if (target != nullptr && target->gen < isa::Gen::Gfx8)
+    unsupported("{} has no channels of 16 bits; they start at gfx8", target->chip->name);
+  return target != nullptr && target->has(isa::Feature::UnpackedD16) ? 1 : 2;
+}
+
+// Drops elements from the end, or adds undefined ones.
+Value Translator::withElements(Value vector, unsigned count) {
+  const Type element = fn_.typeOf(vector).element();
+  if (fn_.typeOf(vector).count() == count) return vector;
+  const std::span<const ir::Operand> given = elementsOf(vector);
+  const auto elements = module_.scratch.array<ir::Operand>(count, fn_.undef(element));
+  std::ranges::copy(given.first(std::min<size_t>(given.size(), count)), elements.begin());
+  return buildVector(Type::vector(count, element), elements);
+}
+
+Value Translator::toChannelDwords(Value channels, unsigned count, unsigned halvesPerDword) {
+  if (halvesPerDword == 2) {
+    const unsigned dwords = divideUp(count, 2);
+    return out_.emit(Op::Bitcast, Type::vector(dwords, s32), {withElements(channels, 2 * dwords)});
+  }
+  return resize(withElements(channels, count), Type::vector(count, s32), Op::AnyExt);
+}
+
+Value Translator::fromChannelDwords(Value dwords, Type type, unsigned halvesPerDword) {
+  if (halvesPerDword != 0) {
+    const Type halves = Type::vector(fn_.typeOf(dwords).count() * halvesPerDword, ir::s16);
+    dwords = out_.emit(halvesPerDword == 2 ? Op::Bitcast : Op::Trunc, halves, {dwords});
+  }
+  return withElements(dwords, type.count());
 }
 
 bool Translator::bufferIntrinsic(const llvm::CallInst& inst, llvm::StringRef name) {
@@ -128,12 +168,18 @@ bool Translator::bufferIntrinsic(const llvm::CallInst& inst, llvm::StringRef nam
   operands_.push_back(argument());
   operands_.push_back(isScalar ? zero : argument());
   const Type type = typeOf((dataCount != 0 ? inst.getArgOperand(0) : &inst)->getType());
-  if (op == Op::BufferLoadFormat || op == Op::BufferStoreFormat) {
-    requireWideChannels(type);
-    operands_.push_back(
-        ir::Operand::immediate(isTyped ? ir::kChipFormat | (immediateAt(inst, next) & 0x7f) : 0));
+  const bool isFormatted = op == Op::BufferLoadFormat || op == Op::BufferStoreFormat;
+  const unsigned halves = isFormatted ? halvesPerDword(type) : 0;
+  if (isFormatted) {
+    const uint32_t format = isTyped ? ir::kChipFormat | (immediateAt(inst, next) & 0x7f) : 0;
+    operands_.push_back(ir::Operand::immediate(format | (halves != 0 ? type.count() : 0)
+                                                            << ir::kHalfChannelsShift));
   }
-  for (unsigned index = dataCount; index-- > 0;) operands_.push_back(get(inst.getArgOperand(index)));
+  for (unsigned index = dataCount; index-- > 0;)
+    operands_.push_back(get(inst.getArgOperand(index)));
+
+  if (halves != 0 && dataCount != 0)
+    operands_.back() = toChannelDwords(operands_.back().value(), type.count(), halves);
 
   const bool isAtomic = atomicOp || op == Op::BufferCmpXchg;
   if (isAtomic ? type.bits() != 32 && type.bits() != 64 : type.bits() % 8 != 0)
@@ -145,7 +191,9 @@ bool Translator::bufferIntrinsic(const llvm::CallInst& inst, llvm::StringRef nam
   access.isUnclobbered = isScalar;
   if (isAtomicLoad) access.ordering = Ordering::Relaxed;
   ir::Inst& result = out_.inst(op, inst.getType()->isVoidTy() ? 0 : 1, operands_, access.toAux());
-  if (result.defCount != 0) bind(inst, out_.define(result, 0, type));
+  if (result.defCount == 0) return true;
+  const Type fetched = halves != 0 ? Type::vector(divideUp(type.count(), halves), s32) : type;
+  bind(inst, fromChannelDwords(out_.define(result, 0, fetched), type, halves));
   return true;
 }
 
@@ -228,21 +276,25 @@ void Translator::emitImageCall(const llvm::CallInst& inst, ir::ImageCall& call) 
     if (type.bits() != 32 && type.bits() != 64) unsupported("the data must have 32 or 64 bits");
     return bind(inst, ir::emitImageOp(out_, call).def());
   }
-  requireWideChannels(type);
+  call.halvesPerDword = halvesPerDword(type);
   if (call.op == Op::ImageGather && !std::has_single_bit(call.channels))
     refuse(ErrorKind::InvalidInput, "the mask of a gather must name one channel");
+  if (call.halvesPerDword != 0) {
+    if (call.op == Op::ImageSize || call.op == Op::ImageLod)
+      unsupported("a query gives channels of 32 bits");
+    if (module_.target != nullptr && miscountsHalves(*module_.target, call.op)) {
+      unsupported("{} has a defect in this operation on 16 bits; use channels of 32",
+                  module_.target->chip->name);
+    }
+  }
   if (call.channels == 0) return call.data ? void() : bind(inst, integer(type, 0));
 
-  const auto fit = [&](Value value, unsigned count) {
-    if (fn_.typeOf(value).count() == count) return value;
-    const std::span<const ir::Operand> given = elementsOf(value);
-    const std::span<ir::Operand> channels = module_.scratch.array<ir::Operand>(count, fn_.undef(s32));
-    std::ranges::copy(given.first(std::min<size_t>(given.size(), count)), channels.begin());
-    return buildVector(Type::vector(count, s32), channels);
-  };
-  if (call.data) call.data = fit(call.data, std::popcount(call.channels));
-  const ir::Inst& access = ir::emitImageOp(out_, call);
-  if (!call.data) bind(inst, fit(access.def(), type.count()));
+  if (call.data)
+    call.data = toChannelDwords(call.data, std::popcount(call.channels), call.halvesPerDword);
+  ir::Inst& fetch = ir::emitImageOp(out_, call);
+  // LLVM keeps a sample behind the stores that precede it.
+  if (call.op == Op::ImageSample || call.op == Op::ImageGather) fetch.aux = call.access.toAux();
+  if (!call.data) bind(inst, fromChannelDwords(fetch.def(), type, call.halvesPerDword));
 }
 
 }  // namespace gcnc::llvm_ir

@@ -234,7 +234,10 @@ class Translator {
   bool imageIntrinsic(const llvm::CallInst& inst, llvm::StringRef name);
   void emitImageCall(const llvm::CallInst& inst, ir::ImageCall& call);
   Value makeBufferDescriptor(const llvm::CallInst& inst);
-  void requireWideChannels(Type type);
+  unsigned halvesPerDword(Type channels);
+  Value toChannelDwords(Value channels, unsigned count, unsigned halvesPerDword);
+  Value fromChannelDwords(Value dwords, Type type, unsigned halvesPerDword);
+  Value withElements(Value vector, unsigned count);
 
   template <typename... Args>
   [[noreturn]] void refuse(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) {

@@ -45,6 +45,7 @@ uint64_t compute(const Step& step, unsigned lane) {
     case Op::PackUnorm: return packUnorm(word(0), word(1));
     case Op::PackSint: return packSint(word(0), word(1));
     case Op::PackUint: return packUint(word(0), word(1));
+    case Op::PackByte: return insertAsByte(word(0), word(1), word(2));
     case Op::Ubfe:
       return is64 ? extractField64(wide(0), word(1), word(2), false)
                   : extractUnsigned(word(0), word(1), word(2));
@@ -107,7 +108,7 @@ std::optional<uint64_t> interpolate(const Step& step, unsigned lane) {
   step.isInexact = true;
   const float sum = isSecondStep ? std::fma(parameter(1), operand(1), operand(0))
                                  : std::fma(parameter(0), operand(0), parameter(2));
-  return inst.op == Op::InterpP2F16 ? doubleToHalf(sum) : std::bit_cast<uint32_t>(sum);
+  return inst.op == Op::InterpP2F16 ? doubleToHalf(sum, true) : std::bit_cast<uint32_t>(sum);
 }
 
 }  // namespace

@@ -3,22 +3,7 @@
 #include <exception>
 #include <new>
 
-#include "gcnc/support/error.h"
-
 namespace gcnc::api {
-namespace {
-
-absl::StatusCode codeOf(ErrorKind kind) {
-  switch (kind) {
-    case ErrorKind::InvalidInput: return absl::StatusCode::kInvalidArgument;
-    case ErrorKind::Unsupported: return absl::StatusCode::kUnimplemented;
-    case ErrorKind::OverLimit: return absl::StatusCode::kResourceExhausted;
-    case ErrorKind::Internal: break;
-  }
-  return absl::StatusCode::kInternal;
-}
-
-}  // namespace
 
 isa::Target targetOf(const CompileOptions& options) {
   if (options.chip == Chip{}) fail(ErrorKind::InvalidInput, "set CompileOptions::chip");
@@ -46,20 +31,17 @@ abi::PassOptions passOptionsOf(const CompileOptions& options) {
           .constant32HighBits = options.constant32HighBits};
 }
 
-absl::Status statusOfCurrentException() noexcept {
+Failure currentFailure() noexcept {
   try {
-    try {
-      throw;
-    } catch (const CompileError& error) {
-      return {codeOf(error.kind), error.message};
-    } catch (const std::bad_alloc&) {
-      return absl::ResourceExhaustedError("out of memory");
-    } catch (const std::exception& error) {
-      return absl::InternalError(error.what());
-    }
+    throw;
+  } catch (const CompileError& error) {
+    return {error.kind, error.message.c_str()};
+  } catch (const std::bad_alloc&) {
+    return {ErrorKind::OverLimit, "out of memory"};
+  } catch (const std::exception& error) {
+    return {ErrorKind::Internal, error.what()};
   } catch (...) {
-    // A status without a message needs no memory.
-    return {absl::StatusCode::kResourceExhausted, ""};
+    return {ErrorKind::Internal, "the memory resource threw an exception of an unknown type"};
   }
 }
 

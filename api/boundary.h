@@ -1,10 +1,9 @@
 // What every public entry point shares: options come in, and no exception goes out.
 #pragma once
 
-#include <absl/status/status.h>
-
 #include "gcnc/amdgcn/abi/pass_context.h"
 #include "gcnc/api/options.h"
+#include "gcnc/support/error.h"
 
 namespace gcnc::api {
 
@@ -12,7 +11,12 @@ namespace gcnc::api {
 isa::Target targetOf(const CompileOptions& options);
 abi::PassOptions passOptionsOf(const CompileOptions& options);
 
-// For use in a catch block.
-absl::Status statusOfCurrentException() noexcept;
+struct Failure {
+  ErrorKind kind;
+  const char* message;
+};
+
+// For use in a catch block, until whose end the message lasts. It needs no memory.
+Failure currentFailure() noexcept;
 
 }  // namespace gcnc::api

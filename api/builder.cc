@@ -152,16 +152,8 @@ Type Builder::typeOf(Value value) const {
 
 Builder::Pair Builder::applyPair(Operation operation, Values values, Immediates immediates,
                                  Type type) {
-  return State::guarded(state_, [&](State& s) {
-    const Op op = api::genericOp(operation);
-    std::array<ir::Value, 4> operands;
-    for (size_t i = 0; i < values.size(); ++i) operands[i] = s.unwrap(values[i]);
-    ir::Inst& inst = api::emitOperation(s.open(), op, std::span(operands).first(values.size()),
-                                        {immediates.data(), immediates.size()}, type);
-    if (ir::signatureOf(op).find("=F") != std::string_view::npos) inst.flags = s.floatFlags;
-    ir::verifyInstruction(s.fn, inst);
-    return Pair{s.wrap(inst.def()), inst.defCount == 2 ? s.wrap(inst.def(1)) : Value()};
-  });
+  return State::guarded(state_,
+                        [&](State& s) { return s.apply(operation, values, immediates, type); });
 }
 
 Value Builder::kernelArgument(Type type) {

@@ -4,7 +4,9 @@
 #include <absl/status/statusor.h>
 
 #include <memory>
+#include <string>
 
+#include "gcnc/api/memory.h"
 #include "gcnc/api/options.h"
 #include "gcnc/api/shader.h"
 #include "gcnc/api/shader_binary.h"
@@ -13,21 +15,20 @@
 namespace gcnc {
 
 namespace api {
-class Workspace;
+class Engine;
 }
 
 // Keeps its working memory between compiles. Use one for each thread.
 class Compiler {
  public:
-  Compiler() noexcept;
-  Compiler(Compiler&& other) noexcept;
-  Compiler& operator=(Compiler&& other) noexcept;
-  ~Compiler();
+  Compiler() = default;
+  explicit Compiler(const MemoryOptions& memory) noexcept : memory_(memory) {}
 
   // An error names the function, the instruction and the cause, and leaves the Compiler usable:
   //   InvalidArgument    the shader or the options break a rule
   //   Unimplemented      the chip, or gcnc, cannot do it
   //   ResourceExhausted  it is over a limit, or memory ran out
+  //   Cancelled          by CompileOptions::cancel
   //   Internal           a fault in gcnc
   absl::StatusOr<ShaderBinary> compileShader(const Shader& shader,
                                              const CompileOptions& options) noexcept;
@@ -37,11 +38,23 @@ class Compiler {
                                            const CompileOptions& options) noexcept;
 
  private:
-  std::unique_ptr<api::Workspace> workspace_;
+  struct Destroy {
+    void operator()(api::Engine* engine) const;
+  };
+
+  api::Engine& engine();
+
+  MemoryOptions memory_;
+  std::unique_ptr<api::Engine, Destroy> engine_;
 };
 
 // The same with a Compiler of its own.
 absl::StatusOr<ShaderBinary> compileShader(const Shader& shader,
                                            const CompileOptions& options) noexcept;
+
+// One instruction a line, for the options' chip and wave size. Words that are no instruction are
+// shown as data, so the text always assembles to `code` again.
+absl::StatusOr<std::string> disassemble(absl::Span<const uint32_t> code,
+                                        const CompileOptions& options) noexcept;
 
 }  // namespace gcnc

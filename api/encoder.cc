@@ -9,6 +9,7 @@
 #include "gcnc/amdgcn/isa/shape.h"
 #include "gcnc/amdgcn/isa/validate.h"
 #include "gcnc/api/boundary.h"
+#include "gcnc/api/status.h"
 #include "gcnc/support/error.h"
 
 namespace gcnc {
@@ -204,11 +205,7 @@ EncodedInstruction encode(const MachineInstruction& source, const isa::Target& t
 
 absl::StatusOr<EncodedInstruction> encodeInstruction(const MachineInstruction& instruction,
                                                      const CompileOptions& options) noexcept {
-  try {
-    return encode(instruction, api::targetOf(options));
-  } catch (...) {
-    return api::statusOfCurrentException();
-  }
+  return api::orStatus([&] { return encode(instruction, api::targetOf(options)); });
 }
 
 }  // namespace gcnc

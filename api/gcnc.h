@@ -3,6 +3,7 @@
 
 // IWYU pragma: begin_exports
 #include "gcnc/api/builder.h"
+#include "gcnc/api/cache.h"
 #include "gcnc/api/compiler.h"
 #include "gcnc/api/encoder.h"
 #include "gcnc/api/tables.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 
 #include "gcnc/api/chip.h"
@@ -63,6 +64,9 @@ struct CompileOptions {
 
   bool wantsAssembly = false;
   bool wantsObject = false;
+
+  // Once any thread sets it, the compile ends with Cancelled before its next pass.
+  const std::atomic<bool>* cancel = nullptr;
 
   bool operator==(const CompileOptions&) const = default;
 };

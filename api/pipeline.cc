@@ -36,7 +36,10 @@ void verifyAfter(const Pass& pass, const abi::PassContext& ctx) {
   }
 }
 
-void run(const Pass& pass, abi::PassContext& ctx, PassObserver* observer) {
+void run(const Pass& pass, abi::PassContext& ctx, const PassControl& control) {
+  if (control.cancel != nullptr && control.cancel->load(std::memory_order_relaxed))
+    fail(ErrorKind::Cancelled, "the compile was cancelled");
+  PassObserver* observer = control.observer;
   ir::Function& fn = ctx.fn;
   if (fn.stage > pass.stage) return;
   if (fn.stage < pass.stage) {
@@ -62,7 +65,7 @@ void runRest(abi::PassContext& ctx, const PassControl& control) {
       (options.optimizes ? 0 : kOnlyOptimizes) | (options.verifies ? 0 : kOnlyVerifies);
   for (const Pass& pass : passes().subspan(1)) {
     if (control.last != nullptr && &pass > control.last) return;
-    if ((pass.traits & leftOut) == 0) run(pass, ctx, control.observer);
+    if ((pass.traits & leftOut) == 0) run(pass, ctx, control);
   }
 }
 
@@ -72,6 +75,11 @@ ir::Module& Workspace::newModule() {
   arena_.reset();
   scratch_.reset();
   return *arena_.make<ir::Module>(arena_);
+}
+
+void Workspace::release() {
+  arena_.release();
+  scratch_.release();
 }
 
 std::span<const abi::PassContext* const> Workspace::compile(ir::Module& module,
@@ -89,13 +97,13 @@ std::span<const abi::PassContext* const> Workspace::compile(ir::Module& module,
   }
   if (!control.only.empty()) {
     for (const Pass* pass : control.only) {
-      for (abi::PassContext* ctx : contexts) run(*pass, *ctx, control.observer);
+      for (abi::PassContext* ctx : contexts) run(*pass, *ctx, control);
     }
     return {contexts.data(), contexts.size()};
   }
 
   // Inlining comes first for all, since an exported function may also be a callee.
-  for (abi::PassContext* ctx : contexts) run(passes().front(), *ctx, control.observer);
+  for (abi::PassContext* ctx : contexts) run(passes().front(), *ctx, control);
   // Only a kernel gives LDS variables addresses, so their other users live on only inside kernels.
   if (!module.globals.empty() && !std::ranges::all_of(module.functions, isCallable)) {
     contexts.eraseIf(

@@ -2,6 +2,7 @@
 // public itself, and reports errors by throwing CompileError.
 #pragma once
 
+#include <atomic>
 #include <span>
 #include <string_view>
 
@@ -45,13 +46,18 @@ struct PassControl {
   std::span<const Pass* const> only;  // if not empty, these run instead of the table
   const Pass* last = nullptr;
   PassObserver* observer = nullptr;
+  const std::atomic<bool>* cancel = nullptr;  // it is read before each pass
 };
 
 // All the memory of one compile at a time.
 class Workspace {
  public:
-  // Ends the life of the previous module and of all that was made from it.
+  Workspace() = default;
+  explicit Workspace(std::pmr::memory_resource& source) : arena_(source), scratch_(source) {}
+
+  // Both end the life of the previous module and of all that was made from it.
   ir::Module& newModule();
+  void release();
 
   // For a front end, until compile() is called.
   Arena& scratch() { return scratch_; }

@@ -2,22 +2,22 @@
 
 #include <algorithm>
 
+#include "gcnc/api/operation_map.h"
 #include "gcnc/api/shader_state.h"
 #include "gcnc/ir/clone.h"
 #include "gcnc/ir/verifier.h"
 
 namespace gcnc {
 
-Shader::Shader(Stage stage, std::string_view name) noexcept {
+Shader::Shader(Stage stage, std::string_view name, const MemoryOptions& memory) noexcept {
   try {
-    state_ = std::make_unique<api::ShaderState>(stage, name);
-  } catch (const std::bad_alloc&) {
+    state_.reset(api::create<api::ShaderState>(memory, stage, name));
+  } catch (...) {
     state_ = nullptr;  // which compileShader() reports
   }
 }
-Shader::Shader(Shader&& other) noexcept = default;
-Shader& Shader::operator=(Shader&& other) noexcept = default;
-Shader::~Shader() = default;
+
+void Shader::Destroy::operator()(api::ShaderState* state) const { api::destroy(state); }
 
 namespace api {
 namespace {
@@ -62,8 +62,14 @@ void fillPhis(ir::Function& fn, std::span<const ShaderState::Incoming> incomings
 
 }  // namespace
 
-ShaderState::ShaderState(Stage stage, std::string_view name)
-    : fn(module.addFunction(name)), stage(stage) {
+const ShaderState& ShaderState::of(const Shader& shader) {
+  if (shader.state_ == nullptr)
+    fail(ErrorKind::OverLimit, "there was no memory for the shader, or it has been moved from");
+  return *shader.state_;
+}
+
+ShaderState::ShaderState(const MemoryOptions& memory, Stage stage, std::string_view name)
+    : heap(memory), fn(module.addFunction(name)), stage(stage) {
   isRegionOpen.push_back(true);
   enter(newBlock());
   blocks[0].isReachable = true;
@@ -125,6 +131,25 @@ Value ShaderState::add(Op op, Type type, ir::Operands uses, uint64_t aux, uint16
   const ir::Value value = open().emit(op, checked(type), uses, aux, flags);
   ir::verifyInstruction(fn, fn.defOf(value));
   return wrap(value);
+}
+
+Builder::Pair ShaderState::apply(Operation operation, std::span<const Value> values,
+                                 std::span<const uint32_t> immediates, Type type) {
+  const Op op = genericOp(operation);
+  const std::string_view signature = ir::signatureOf(op);
+  const std::string_view letters = signature.substr(signature.find('=') + 1);
+  const size_t immediateCount = std::ranges::count(letters, '#');
+  if (immediates.size() != immediateCount || values.size() != letters.size() - immediateCount) {
+    misuse("{} takes {} values and {} immediates", ir::spellingOf(op),
+           letters.size() - immediateCount, immediateCount);
+  }
+  std::array<ir::Value, kMostOperands> operands;
+  for (size_t i = 0; i < values.size(); ++i) operands[i] = unwrap(values[i]);
+  ir::Inst& inst =
+      emitOperation(open(), op, std::span(operands).first(values.size()), immediates, type);
+  if (letters.starts_with('F')) inst.flags = floatFlags;
+  ir::verifyInstruction(fn, inst);
+  return {wrap(inst.def()), inst.defCount == 2 ? wrap(inst.def(1)) : Value()};
 }
 
 Value ShaderState::addArgument(const ir::Parameter& parameter) {

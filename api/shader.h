@@ -5,6 +5,8 @@
 #include <memory>
 #include <string_view>
 
+#include "gcnc/api/memory.h"
+
 namespace gcnc {
 
 namespace api {
@@ -22,16 +24,18 @@ enum class Stage : uint8_t {
 // Compiling does not change it, so any number of threads may compile one at once.
 class Shader {
  public:
-  explicit Shader(Stage stage, std::string_view name = "main") noexcept;
-  Shader(Shader&& other) noexcept;
-  Shader& operator=(Shader&& other) noexcept;
-  ~Shader();
+  explicit Shader(Stage stage, std::string_view name = "main",
+                  const MemoryOptions& memory = {}) noexcept;
 
  private:
   friend class Builder;
-  friend class Compiler;
+  friend struct api::ShaderState;
 
-  std::unique_ptr<api::ShaderState> state_;
+  struct Destroy {
+    void operator()(api::ShaderState* state) const;
+  };
+
+  std::unique_ptr<api::ShaderState, Destroy> state_;
 };
 
 }  // namespace gcnc

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "gcnc/api/builder.h"
+#include "gcnc/api/heap.h"
 #include "gcnc/ir/diagnostic.h"
 #include "gcnc/ir/emitter.h"
 
@@ -15,6 +16,8 @@ namespace gcnc::api {
 // The function is valid after each call of the builder, but for its phis and its last block. An
 // instruction's origin counts the calls.
 struct ShaderState {
+  static constexpr size_t kMostOperands = 4;  // of an Operation, without its immediates
+
   // An if or a loop that has not ended yet.
   struct Construct {
     bool isLoop = false;
@@ -34,22 +37,34 @@ struct ShaderState {
     uint32_t from;
   };
 
-  ShaderState(Stage stage, std::string_view name);
+  ShaderState(const MemoryOptions& memory, Stage stage, std::string_view name);
 
-  // Runs one call of the builder, unless an earlier one has failed.
+  // Refuses a Shader that has none.
+  static const ShaderState& of(const Shader& shader);
+  static ShaderState* orNull(Shader& shader) { return shader.state_.get(); }
+
+  // Runs `body` unless something has failed, and keeps its error for the compile.
   template <typename Body>
-  static auto guarded(ShaderState* state, Body body) noexcept -> decltype(body(*state)) {
-    using Result = decltype(body(*state));
+  static auto remembering(ShaderState* state, Body body) noexcept -> decltype(body()) {
+    using Result = decltype(body());
     if (state == nullptr || state->error || state->isOutOfMemory) return Result();
     try {
-      ++state->out.origin;
-      return body(*state);
+      return body();
     } catch (CompileError& error) {
       state->error = std::move(error);
-    } catch (const std::bad_alloc&) {
+    } catch (...) {
       state->isOutOfMemory = true;
     }
     return Result();
+  }
+
+  // The same for one call of the builder.
+  template <typename Body>
+  static auto guarded(ShaderState* state, Body body) noexcept {
+    return remembering(state, [&] {
+      ++state->out.origin;
+      return body(*state);
+    });
   }
 
   template <typename... Args>
@@ -77,7 +92,9 @@ struct ShaderState {
   ir::MemoryAccess accessIn(AddressSpace space, Type type, const Access& access) const;
   // The emitter, in a block that has not ended.
   ir::Emitter& open();
-  // These two check what they add.
+  // These three check what they add.
+  Builder::Pair apply(Operation operation, std::span<const Value> values,
+                      std::span<const uint32_t> immediates, Type type);
   ir::Inst& add(ir::Op op, ir::Operands uses, uint64_t aux = 0);
   Value add(ir::Op op, Type type, ir::Operands uses, uint64_t aux = 0, uint16_t flags = 0);
   Value addArgument(const ir::Parameter& parameter);
@@ -92,7 +109,8 @@ struct ShaderState {
   // Adds a complete and valid copy of the function to `into`, or throws the first misuse.
   ir::Function& copyTo(ir::Module& into, Arena& scratch) const;
 
-  Arena arena;
+  Heap heap;
+  Arena arena{heap};
   ir::Module module{arena};
   ir::Function& fn;
   ir::Emitter out{fn};

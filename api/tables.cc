@@ -4,6 +4,7 @@
 
 #include "gcnc/api/boundary.h"
 #include "gcnc/api/operation_map.h"
+#include "gcnc/api/status.h"
 #include "gcnc/ir/diagnostic.h"
 #include "gcnc/legalizer/legality.h"
 #include "gcnc/regbank/mapping.h"
@@ -107,20 +108,12 @@ BankMapping mappingOf(const legalizer::Query& query, const isa::Target& target) 
 
 absl::StatusOr<Legality> legalityOf(const OperationQuery& query,
                                     const CompileOptions& options) noexcept {
-  try {
-    return legalityOf(queryFor(query), api::targetOf(options));
-  } catch (...) {
-    return api::statusOfCurrentException();
-  }
+  return api::orStatus([&] { return legalityOf(queryFor(query), api::targetOf(options)); });
 }
 
 absl::StatusOr<BankMapping> bankMappingOf(const OperationQuery& query,
                                           const CompileOptions& options) noexcept {
-  try {
-    return mappingOf(queryFor(query), api::targetOf(options));
-  } catch (...) {
-    return api::statusOfCurrentException();
-  }
+  return api::orStatus([&] { return mappingOf(queryFor(query), api::targetOf(options)); });
 }
 
 }  // namespace gcnc

@@ -42,7 +42,7 @@ def _pkg_config_impl(ctx):
         for directory in _values_of("-I", cflags):
             includes.append("%s_include%d" % (name, len(includes)))
             ctx.symlink(directory, "./%s/%s" % (package, includes[-1]))
-        linkopts = _words_from(ctx, "pkg-config", "--libs", module)
+        linkopts = [] if ctx.attr.is_header_only else _words_from(ctx, "pkg-config", "--libs", module)
         library = _library(name, includes, linkopts, _values_of("-D", cflags))
         build_files[package] = build_files.get(package, "") + library
     for package, text in build_files.items():
@@ -52,6 +52,7 @@ pkg_config_repository = repository_rule(
     _pkg_config_impl,
     attrs = {
         "debian_packages": attr.string(doc = "What to install if a module is missing."),
+        "is_header_only": attr.bool(doc = "Whether to link nothing."),
         "modules": attr.string_dict(doc = "The pkg-config module of each `package:name`."),
     },
     environ = ["PKG_CONFIG_PATH"],

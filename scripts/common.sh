@@ -2,7 +2,7 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
-build_packages=(g++ pkg-config libabsl-dev libfmt-dev spirv-headers)
+build_packages=(g++ pkg-config libabsl-dev libfmt-dev spirv-headers libxxhash-dev)
 example_packages=(glslang-tools libpng-dev)
 test_packages=(libgtest-dev libgmock-dev libbenchmark-dev llvm-22-dev llvm-22-tools clang-22 libclc-22 lld-22
   "${example_packages[@]}" spirv-tools libvulkan-dev mesa-vulkan-drivers)

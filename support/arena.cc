@@ -2,8 +2,13 @@
 
 namespace gcnc {
 
-Arena::~Arena() {
-  while (first_ != nullptr) ::operator delete(std::exchange(first_, first_->next));
+void Arena::release() {
+  while (first_ != nullptr) {
+    Chunk* chunk = std::exchange(first_, first_->next);
+    source_->deallocate(chunk, sizeof(Chunk) + chunk->capacity, kAlignment);
+  }
+  reservedBytes_ = 0;
+  reset();
 }
 
 void Arena::reset() {
@@ -21,7 +26,8 @@ void Arena::enterChunkWithRoom(size_t bytes) {
     // Growing by an eighth keeps both the number of chunks and the unused tail small.
     const size_t capacity =
         std::max({bytes, kSmallestChunk, reservedBytes_ / 8 & ~(kAlignment - 1)});
-    *link = new (::operator new(sizeof(Chunk) + capacity)) Chunk{nullptr, capacity, capacity};
+    void* memory = source_->allocate(sizeof(Chunk) + capacity, kAlignment);
+    *link = new (memory) Chunk{nullptr, capacity, capacity};
     reservedBytes_ += capacity;
   }
   current_ = *link;

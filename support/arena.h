@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory_resource>
 #include <new>
 #include <span>
 #include <string_view>
@@ -17,9 +18,10 @@ class Arena {
   static constexpr size_t kAlignment = 8;
 
   Arena() = default;
+  explicit Arena(std::pmr::memory_resource& source) : source_(&source) {}
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
-  ~Arena();
+  ~Arena() { release(); }
 
   void* allocate(size_t bytes) {
     bytes = (bytes + kAlignment - 1) & ~(kAlignment - 1);
@@ -60,11 +62,14 @@ class Arena {
   // Forgets every allocation and keeps the memory for the next ones.
   void reset();
 
-  // What the arena has taken from the system.
+  // The same, but gives the memory back.
+  void release();
+
+  // What the arena has taken from its source.
   size_t reservedBytes() const { return reservedBytes_; }
 
  private:
-  struct Chunk {
+  struct alignas(kAlignment) Chunk {
     Chunk* next;
     size_t capacity;
     size_t room;  // at its end; not kept up while it is the current one
@@ -77,6 +82,7 @@ class Arena {
   Chunk* first_ = nullptr;
   Chunk* current_ = nullptr;
   size_t reservedBytes_ = 0;
+  std::pmr::memory_resource* source_ = std::pmr::new_delete_resource();
 };
 
 }  // namespace gcnc

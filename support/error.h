@@ -12,6 +12,7 @@ enum class ErrorKind : uint8_t {
   InvalidInput,  // the input breaks a rule of its format or of the API
   Unsupported,   // valid input that this compiler or this chip cannot handle
   OverLimit,     // past a documented limit of size, nesting or memory
+  Cancelled,     // by the caller
   Internal,      // one of our own checks failed
 };
 

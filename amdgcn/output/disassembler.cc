@@ -58,13 +58,16 @@ std::string labelOf(const Line& line) { return fmt::format(".L{:04x}", line.star
 
 }  // namespace
 
-std::string disassemble(std::span<const uint32_t> words, const isa::Target& target) {
+std::string disassemble(std::span<const uint32_t> words, const isa::Target& target,
+                        std::span<const Remark> remarks) {
   std::vector<Line> lines = splitIntoLines(words, target);
   for (const Line& line : lines) {
     if (Line* destination = targetOf(line, lines)) destination->isTarget = true;
   }
   std::string text;
   for (const Line& line : lines) {
+    for (; !remarks.empty() && remarks[0].offset <= line.start * 4; remarks = remarks.subspan(1))
+      text += fmt::format("; {}\n", remarks[0].text);
     if (line.isTarget) text += labelOf(line) + ":\n";
     if (line.decoded) {
       const Line* destination = targetOf(line, lines);

@@ -63,6 +63,7 @@ struct Flags {
                       cl::values(clEnumValN(Report::Json, "json", "one object on each line"))};
   Flag<unsigned> repeats{"repeats", cl::init(1), cl::value_desc("N"),
                          cl::desc("Time N compiles, and give the least")};
+  Flag<bool> disassembles{"disassemble", cl::desc("Print raw code or an ELF object as assembly")};
   Flag<bool> help{"help", cl::desc("Print this")};
   cl::alias shortHelp{"h", cl::aliasopt(help), cl::desc("The same")};
   Flag<bool> version{"version", cl::desc("Print the version")};
@@ -100,6 +101,7 @@ CommandLine interpret(const Flags& flags) {
           "give -run-pass or -stop-after, not both");
   require(!reports || (flags.runPass.empty() && flags.stopAfter.empty()),
           "-report measures whole compiles; leave out -run-pass and -stop-after");
+  require(!reports || !flags.disassembles, "give -report or -disassemble, not both");
   require(!flags.fastBanks || !flags.greedyBanks,
           "give -regbankselect-fast or -regbankselect-greedy, not both");
   if (!flags.cpu.empty() && flags.cpu != "generic") isa::chipNamed(flags.cpu);
@@ -109,7 +111,9 @@ CommandLine interpret(const Flags& flags) {
   }
 
   CommandLine line{
-      .action = reports ? CommandLine::Action::Report : CommandLine::Action::Compile,
+      .action = reports              ? CommandLine::Action::Report
+                : flags.disassembles ? CommandLine::Action::Disassemble
+                                     : CommandLine::Action::Compile,
       .paths = {flags.paths.begin(), flags.paths.end()},
       .outputPath = flags.output,
       .input = {flags.cpu,

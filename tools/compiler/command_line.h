@@ -12,7 +12,7 @@ namespace gcnc::tools {
 enum class FileType : uint8_t { Assembly, Object, Binary, Null };
 
 struct CommandLine {
-  enum class Action : uint8_t { Compile, Report, Exit, Fail };
+  enum class Action : uint8_t { Compile, Report, Disassemble, Exit, Fail };
 
   bool printsMir() const { return !onlyPasses.empty() || lastPass != nullptr; }
 

@@ -1,7 +1,6 @@
 #include "gcnc/tools/compiler/input.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/TargetParser/Triple.h>
 
 #include <algorithm>
@@ -62,11 +61,28 @@ void applyFeature(llvm::StringRef feature, bool isFromCommandLine, isa::Target& 
 
 }  // namespace
 
-Input::Input(const std::string& path, const InputFlags& flags) : flags_(flags) {
-  const auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path);
+std::unique_ptr<llvm::MemoryBuffer> readFile(const std::string& path) {
+  auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!buffer)
     fail(ErrorKind::InvalidInput, "cannot read the file: {}", buffer.getError().message());
-  const llvm::StringRef bytes = (*buffer)->getBuffer();
+  return std::move(*buffer);
+}
+
+std::vector<uint32_t> wordsOf(llvm::StringRef bytes) {
+  std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
+  if (bytes.size() % sizeof(uint32_t) != 0)
+    fail(ErrorKind::InvalidInput, "at word {}: the file ends inside a word", words.size());
+  std::ranges::copy(bytes, reinterpret_cast<char*>(words.data()));
+  return words;
+}
+
+void applyFeatures(const InputFlags& flags, isa::Target& target) {
+  for (const std::string& feature : flags.attributes) applyFeature(feature, true, target);
+}
+
+Input::Input(const std::string& path, const InputFlags& flags) : flags_(flags) {
+  const std::unique_ptr<llvm::MemoryBuffer> buffer = readFile(path);
+  const llvm::StringRef bytes = buffer->getBuffer();
   if (!flags.arch.empty() && flags.arch != "amdgcn")
     fail(ErrorKind::Unsupported, "unsupported architecture '{}'; use -march=amdgcn", flags.arch);
 
@@ -77,10 +93,7 @@ Input::Input(const std::string& path, const InputFlags& flags) : flags_(flags) {
   if (flags_.language == Language::Mir) {
     text_ = bytes;
   } else if (flags_.language == Language::Spirv) {
-    words_.resize(bytes.size() / sizeof(uint32_t));
-    if (bytes.size() % sizeof(uint32_t) != 0)
-      fail(ErrorKind::InvalidInput, "at word {}: the file ends inside a word", words_.size());
-    std::ranges::copy(bytes, reinterpret_cast<char*>(words_.data()));
+    words_ = wordsOf(bytes);
   } else {
     source_ = std::make_unique<llvm_ir::Source>(bytes, flags.triple);
     tripleName = source_->triple();
@@ -95,7 +108,7 @@ Input::Input(const std::string& path, const InputFlags& flags) : flags_(flags) {
   if (!cpu.empty() && cpu != "generic") target_ = isa::Target(isa::chipNamed(cpu));
   for (const llvm::StringRef feature : llvm::split(features, ','))
     applyFeature(feature, false, target_);
-  for (const std::string& feature : flags.attributes) applyFeature(feature, true, target_);
+  applyFeatures(flags, target_);
 }
 
 const llvm::Module& Input::llvmModule() const {

@@ -1,6 +1,8 @@
 // An input file, with the target that it and the command line name. Errors are CompileErrors.
 #pragma once
 
+#include <llvm/Support/MemoryBuffer.h>
+
 #include <memory>
 #include <string>
 #include <vector>
@@ -52,6 +54,11 @@ class Input {
   isa::Target target_{Chip::Gfx600};
   abi::Os os_ = abi::Os::None;
 };
+
+// "-" is standard input.
+std::unique_ptr<llvm::MemoryBuffer> readFile(const std::string& path);
+std::vector<uint32_t> wordsOf(llvm::StringRef bytes);
+void applyFeatures(const InputFlags& flags, isa::Target& target);
 
 // Whether a feature of LLVM's, named without its sign, changes our code.
 bool isKnownFeature(std::string_view name);

@@ -14,6 +14,7 @@
 #include "gcnc/support/bits.h"
 #include "gcnc/support/error.h"
 #include "gcnc/tools/compiler/command_line.h"
+#include "gcnc/tools/compiler/disassemble.h"
 #include "gcnc/tools/compiler/measure.h"
 
 namespace gcnc::tools {
@@ -85,7 +86,7 @@ std::string compile(const Input& input, const CommandLine& line, api::Workspace&
 std::string outputPathOf(const CommandLine& line) {
   if (!line.outputPath.empty()) return line.outputPath;
   llvm::StringRef stem = line.paths.front();
-  if (stem == "-" || line.fileType == FileType::Null || line.action == CommandLine::Action::Report)
+  if (stem == "-" || line.fileType == FileType::Null || line.action != CommandLine::Action::Compile)
     return "-";
   if (!stem.consume_back(".ll") && !stem.consume_back(".spv")) stem.consume_back(".bc");
   return stem.str() + (line.fileType == FileType::Object   ? ".o"
@@ -133,6 +134,10 @@ int run(int argc, const char* const* argv, std::string& subject) {
     subject = path;
     if (line.action == CommandLine::Action::Report) {
       hasFailed |= !report(path, line, workspace, output);
+      continue;
+    }
+    if (line.action == CommandLine::Action::Disassemble) {
+      output = disassembleFile(path, line.input);
       continue;
     }
     const Input input(path, line.input);

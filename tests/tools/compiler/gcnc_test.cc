@@ -241,6 +241,19 @@ TEST(Command, ExplainsBadFlagsAndFiles) {
   }
 }
 
+TEST(Command, DisassemblesRawCodeAndObjects) {
+  for (const std::string_view flags : {"-mcpu=tahiti", "-mcpu=gfx1030 -mattr=+wavefrontsize64"}) {
+    const std::string code = outputOf(fmt::format("{} -filetype=bin", flags), kKernel);
+    const std::string text = outputOf(fmt::format("{} -disassemble", flags), code);
+    for (const std::string& instruction : instructionsOf(flags, kKernel))
+      EXPECT_THAT(text, HasSubstr(instruction));
+    const std::string object = outputOf(fmt::format("{} -filetype=obj", flags), kKernel);
+    EXPECT_EQ(outputOf("-disassemble", object), "; twice\n" + text);
+    EXPECT_THAT(gcnc("-disassemble", object.substr(0, 100)).errors, HasSubstr("bad ELF file"));
+    EXPECT_THAT(gcnc("-disassemble", code).errors, HasSubstr("give -mcpu"));
+  }
+}
+
 TEST(Command, DescribesItself) {
   EXPECT_THAT(outputOf("--help"), AllOf(HasSubstr("-mcpu"), Not(HasSubstr("x86"))));
   EXPECT_THAT(outputOf("--version"), StartsWith("gcnc "));

@@ -58,6 +58,8 @@ class ImageAccess {
       call_.channels = 1U << (t_.constantAt(5) & 3);
     }
     readOptions(compares || gathers ? 6 : 5, TypeKind::Float);
+    t_.require(!call_.bias || t_.isStage(ir::Convention::Pixel),
+               "only a fragment shader has a level of detail to bias");
     if (isProjective) project(position);
     const bool hasLevel = call_.lod || gradients_[0].count != 0;
     if (!hasLevel && (gathers ? !call_.bias : !t_.isStage(ir::Convention::Pixel)))

@@ -16,6 +16,7 @@ void check(VkResult result, std::source_location place) {
 Device Device::lavapipe() {
   // Its shortcuts in filtering would need wider tolerances.
   setenv("GALLIVM_PERF", "no_rho_approx,no_aos_sampling", 1);
+  setenv("LP_NATIVE_VECTOR_WIDTH", "256", 1);  // subgroups of eight on every CPU
   return {"lvp_*", VK_DRIVER_ID_MESA_LLVMPIPE, nullptr, nullptr};
 }
 

@@ -38,6 +38,8 @@ bool restructure(Function& fn, Arena& scratch, bool isLastRound) {
 
 void optimize(Function& fn, Arena& scratch) {
   simplify(fn, scratch);
+  // A cast that nothing reads any longer would keep its stack object in memory.
+  if (!fn.stackObjects.empty()) removeDeadCode(fn, scratch);
   for (unsigned round = 1; round <= kMaxRounds; ++round) {
     if (!restructure(fn, scratch, round == kMaxRounds)) break;
     removeDeadCode(fn, scratch);

@@ -156,8 +156,30 @@ class Simplifier {
     return foundAll;
   }
 
+  // The same address in the space that it was cast from, if it was. It must not be null.
+  Value withoutFlatCast(Value flat, unsigned depth = 0) {
+    constexpr unsigned kMaxOffsets = 6;
+    const Inst& def = fn_.defOf(flat);
+    if (def.op == Op::AddrSpaceCast) return def.use(0);
+    const Value base = def.op == Op::PtrAdd && depth < kMaxOffsets
+                           ? withoutFlatCast(def.use(0), depth + 1)
+                           : Value();
+    if (!base) return {};
+    const Type type = fn_.typeOf(base);
+    const Value offset = type.bits() == 32 ? rewriter_.lowHalf(def.use(1)) : def.use(1);
+    return rewriter_.make(Op::PtrAdd, type, {base, offset}, 0, def.flags & kInBounds);
+  }
+
   void improveAddress(Inst& access) {
-    if (!rewriter_.isLegal) access.operands()[1] = addresses_.improve(addressOf(access));
+    if (rewriter_.isLegal) return;
+    if (MemoryAccess how = access.access(); how.space == AddressSpace::Flat && how.isPlain()) {
+      if (const Value own = withoutFlatCast(addressOf(access))) {
+        how.space = fn_.typeOf(own).addressSpace();
+        access.aux = how.toAux();
+        access.operands()[1] = own;
+      }
+    }
+    access.operands()[1] = addresses_.improve(addressOf(access));
   }
 
   Value readTable(const Inst& load, Type type) {

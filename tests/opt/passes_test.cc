@@ -209,6 +209,22 @@ TEST(Simplify, RepeatsALoadOnlyAfterAWriteThatMayReachIt) {
   EXPECT_EQ(loadsAround("G_FENCE :: (acquire)"), 2U);
 }
 
+TEST(Simplify, SeesThroughFlatPointersSoThatTheStackBecomesVariables) {
+  Program p(open("f", "stack:\n  - { id: 0, size: 8, alignment: 4 }\n") + R"(
+    %s:_(p5) = G_FRAME_INDEX %stack.0
+    %flat:_(p0) = G_ADDRSPACE_CAST %s
+    %four:_(s64) = G_CONSTANT i64 4
+    %second:_(p0) = G_PTR_ADD %flat, %four
+    G_STORE %a, %second :: (store (s32))
+    G_STORE %k3, %flat :: (store (s32))
+    %x:_(s32) = G_LOAD %second :: (load (s32))
+    G_RETURN %x
+)");
+  EXPECT_EQ(p.run(optimize).count(Op::Store), 0U);
+  EXPECT_EQ(p.count(Op::AddrSpaceCast), 0U);
+  EXPECT_EQ(p.resultFor(9), 9U);
+}
+
 TEST(Simplify, FindsElementsInWhatBuiltTheVector) {
   Program p(open("f") + R"(
     %none:_(<2 x s32>) = G_IMPLICIT_DEF

@@ -48,7 +48,9 @@ void run(const Pass& pass, abi::PassContext& ctx, const PassControl& control) {
   }
   if (pass.has(kNeedsFrame) && ctx.frame.sgprLimit == 0) {
     ir::failIn(fn, ErrorKind::InvalidInput,
-               "the pass {} needs all those from lower-convention on to run with it", pass.name);
+               "the pass {} needs all those from lower-convention on to run with it; give MIR that "
+               "is not legalized yet, or stop after instruction-select",
+               pass.name);
   }
 
   if (observer != nullptr) observer->before(pass, ctx);

@@ -21,5 +21,6 @@ restore_places() {
 
 trap 'rm -f "$unit"' EXIT
 awk 1 "${sources[@]}" >"$unit"
-clang-tidy-22 --quiet --config-file="$config" "$unit" "${@:first}" | restore_places
+clang-tidy-22 --quiet --config-file="$config" "$unit" "${@:first}" \
+  -iquote "$(dirname "${sources[0]}")" | restore_places
 touch "$stamp"

@@ -11,7 +11,10 @@ UnitInfo = provider("A generated file that includes sources.", fields = ["source
 
 def _unit_impl(ctx):
     unit = ctx.actions.declare_file(ctx.label.name + ".cc")
-    ctx.actions.write(unit, "".join(['#include "%s"\n' % src.path for src in ctx.files.srcs]))
+
+    # From the root of this repository, which need not be the main one.
+    paths = ["%s/%s" % (src.owner.package, src.owner.name) for src in ctx.files.srcs]
+    ctx.actions.write(unit, "".join(['#include "%s"\n' % path for path in paths]))
     return [DefaultInfo(files = depset([unit])), UnitInfo(sources = ctx.files.srcs)]
 
 _unit = rule(_unit_impl, attrs = {"srcs": attr.label_list(allow_files = True)})

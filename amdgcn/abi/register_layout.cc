@@ -13,8 +13,8 @@ using ir::Convention;
 using ir::Op;
 using isa::Reg;
 
-constexpr std::array kWorkitemIds{Op::WorkitemIdX, Op::WorkitemIdY, Op::WorkitemIdZ};
-constexpr std::array kWorkgroupIds{Op::WorkgroupIdX, Op::WorkgroupIdY, Op::WorkgroupIdZ};
+constexpr Op kWorkitemIds[] = {Op::WorkitemIdX, Op::WorkitemIdY, Op::WorkitemIdZ};
+constexpr Op kWorkgroupIds[] = {Op::WorkgroupIdX, Op::WorkgroupIdY, Op::WorkgroupIdZ};
 
 // Bits of SPI_PS_INPUT_ADDR.
 constexpr uint16_t kPerspectiveInputs = 0x000f;

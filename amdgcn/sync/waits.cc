@@ -20,8 +20,8 @@ using isa::Reg;
 // The first three guard registers: a result until it arrives, or under Exp a source until it is
 // read.
 enum Counter : uint8_t { Vm, Lgkm, Exp, Vs };
-constexpr std::array kGuardingCounters = {Vm, Lgkm, Exp};
-constexpr std::array kCounters = {Vm, Lgkm, Exp, Vs};
+constexpr std::array<Counter, 3> kGuardingCounters = {Vm, Lgkm, Exp};
+constexpr std::array<Counter, 4> kCounters = {Vm, Lgkm, Exp, Vs};
 
 // Events of one kind complete in order, so that a count above zero tells which have.
 using Events = uint16_t;

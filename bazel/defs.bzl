@@ -18,7 +18,7 @@ COPTS = [
 def gcnc_library(name, copts = [], **kwargs):
     cc_library(
         name = name,
-        copts = COPTS + copts,
+        copts = COPTS + ["-fPIC"] + copts,  # so that the same objects serve libgcnc.so
         include_prefix = "gcnc/" + native.package_name(),
         linkstatic = True,  # hidden symbols do not cross per-library .so files
         **as_one_unit(name, **kwargs)

@@ -1,0 +1,4 @@
+{
+  global: gcnc_*;
+  local: *;
+};

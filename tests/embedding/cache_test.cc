@@ -8,7 +8,7 @@
 #include <set>
 
 #include "gcnc/benchmarks/builder_shaders.h"
-#include "tests/embedding/samples.h"
+#include "gcnc/tests/embedding/samples.h"
 
 namespace gcnc::test {
 namespace {

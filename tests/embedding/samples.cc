@@ -1,4 +1,4 @@
-#include "tests/embedding/samples.h"
+#include "gcnc/tests/embedding/samples.h"
 
 #include <fmt/core.h>
 

@@ -6,7 +6,7 @@
 #include <random>
 #include <thread>
 
-#include "tests/embedding/samples.h"
+#include "gcnc/tests/embedding/samples.h"
 
 namespace gcnc::test {
 namespace {

@@ -1,0 +1,6 @@
+#version 450
+layout(binding = 1) uniform sampler2D picture;
+layout(location = 0) in vec2 uv;
+layout(location = 0) out vec4 color;
+
+void main() { color = texture(picture, uv); }

@@ -10,8 +10,8 @@
 #include <memory>
 #include <sstream>
 
-#include "gcnc/tests/embedding/c_shaders.h"
-#include "gcnc/tests/embedding/failing_heap.h"
+#include "tests/embedding/c_shaders.h"
+#include "tests/embedding/failing_heap.h"
 #include "gcnc/tests/embedding/samples.h"
 
 namespace gcnc::test {

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "gcnc/benchmarks/builder_shaders.h"
-#include "gcnc/tests/embedding/failing_heap.h"
+#include "tests/embedding/failing_heap.h"
 #include "gcnc/tests/embedding/samples.h"
 
 namespace gcnc::test {

@@ -21,8 +21,7 @@ enum class BankMode : uint8_t {
   Greedy,     // unless a VGPR saves copies
 };
 
-// Zero, or -1 for a register, leaves a choice to the compiler. Name the fields that you set, in
-// this order: new ones may come between them.
+// Zero, or -1 for a register, leaves a choice to the compiler.
 struct CompileOptions {
   Chip chip{};               // it has no default
   uint32_t waveSize = 0;     // 32 or 64; else 32 where the chip has it

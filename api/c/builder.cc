@@ -141,6 +141,7 @@ BufferFormat formatOf(gcnc_data_format data, gcnc_number_format number) {
 }  // namespace
 }  // namespace gcnc::c
 
+// NOLINTBEGIN(readability-identifier-naming): parameters keep the names of the C header
 using namespace gcnc;
 using namespace gcnc::c;
 
@@ -437,3 +438,4 @@ void gcnc_export_packed(gcnc_shader* s, uint32_t target, const gcnc_value pairs[
   call(s, &Builder::exportPacked, ExportTarget{target}, Channels<2>{pairs},
        ExportFlags{done, valid_mask});
 }
+// NOLINTEND(readability-identifier-naming)

@@ -71,6 +71,7 @@ const Shader& shaderOf(const gcnc_shader* shader) {
 }  // namespace
 }  // namespace gcnc::c
 
+// NOLINTBEGIN(readability-identifier-naming): parameters keep the names of the C header
 using namespace gcnc::c;
 
 const char* gcnc_version() { return gcnc::kVersion.data(); }
@@ -154,3 +155,4 @@ gcnc_status gcnc_disassemble(const uint32_t* code, size_t word_count, const gcnc
     deliver(text.c_str(), text.size() + 1, buffer, size);
   });
 }
+// NOLINTEND(readability-identifier-naming)

@@ -63,7 +63,7 @@ std::vector<ShaderBinary> shadersIn(std::string_view elf, WaveTarget target) {
   const Elf64_Shdr table = sectionNamed(".symtab");
   const Elf64_Shdr config = sectionNamed(".AMDGPU.config");
   auto symbols = arrayAt<Elf64_Sym>(elf, table.sh_offset, table.sh_size);
-  std::ranges::stable_sort(symbols, {}, &Elf64_Sym::st_value);
+  std::ranges::sort(symbols, {}, &Elf64_Sym::st_value);
   const auto registers = arrayAt<std::array<uint32_t, 2>>(elf, config.sh_offset, config.sh_size);
 
   std::vector<ShaderBinary> shaders;

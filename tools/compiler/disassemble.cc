@@ -59,7 +59,7 @@ std::string disassembleObject(llvm::MemoryBufferRef buffer, const InputFlags& fl
       if (abi::properties::kWave32.get(descriptor.properties) == 0) target.waveSize = 64;
     }
   }
-  std::ranges::stable_sort(remarks, {}, &output::Remark::offset);
+  std::ranges::sort(remarks, {}, [](const auto& r) { return std::tie(r.offset, r.text); });
   return disassembleBytes(code, target, flags, remarks);
 }
 

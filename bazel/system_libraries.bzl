@@ -1,9 +1,11 @@
 """Repository rules that wrap installed libraries, so that Bazel downloads nothing."""
 
+_LOAD = 'load("@rules_cc//cc:defs.bzl", "cc_library")\n'
+
 _LIBRARY = """
 cc_library(
     name = {name},
-    hdrs = glob({headers}),
+    hdrs = glob({headers}, allow_empty = True),
     defines = {defines},
     includes = {includes},
     linkopts = {linkopts},
@@ -46,7 +48,7 @@ def _pkg_config_impl(ctx):
         library = _library(name, includes, linkopts, _values_of("-D", cflags))
         build_files[package] = build_files.get(package, "") + library
     for package, text in build_files.items():
-        ctx.file("./%s/BUILD.bazel" % package, text)
+        ctx.file("./%s/BUILD.bazel" % package, _LOAD + text)
 
 pkg_config_repository = repository_rule(
     _pkg_config_impl,
@@ -67,7 +69,7 @@ def _llvm_impl(ctx):
     linkopts = ["-L" + lib_dir, "-Wl,-rpath," + lib_dir] + _words_from(ctx, llvm_config, "--link-shared", "--libs")
     aliases = [_ALIAS.format(name = name, actual = "LLVM") for name in ctx.attr.components]
     ctx.file("BUILD.bazel", "")
-    ctx.file("llvm/BUILD.bazel", _library("LLVM", ["include"], linkopts) + "".join(aliases))
+    ctx.file("llvm/BUILD.bazel", _LOAD + _library("LLVM", ["include"], linkopts) + "".join(aliases))
 
 llvm_repository = repository_rule(
     _llvm_impl,

@@ -5,11 +5,10 @@
 // element of a vector.
 #pragma once
 
-#include <absl/types/span.h>
-
 #include <array>
 #include <cstdint>
 
+#include "absl/types/span.h"
 #include "gcnc/api/operation.h"
 #include "gcnc/api/operations.h"
 #include "gcnc/api/shader.h"
@@ -115,11 +114,12 @@ struct ExportFlags {
 
 // A place in a buffer. Every part but the descriptor has 32 bits, and may be left out.
 struct BufferAddress {
-  Value descriptor;           // 128 bits
-  Value offset;               // in bytes
-  Value index;                // of a record, whose stride the descriptor gives
-  Value scalarOffset;         // in bytes; the range check may miss it
-  bool isNonUniform = false;  // whether the descriptor or the scalar offset may differ between lanes
+  Value descriptor;    // 128 bits
+  Value offset;        // in bytes
+  Value index;         // of a record, whose stride the descriptor gives
+  Value scalarOffset;  // in bytes; the range check may miss it
+  bool isNonUniform =
+      false;  // whether the descriptor or the scalar offset may differ between lanes
 };
 
 struct BufferFormat {
@@ -591,7 +591,8 @@ class Builder {
     return apply(Operation::InterpP2F16, {p1, j, mask}, {channel, attribute, high});
   }
 
-  // The instruction itself, in place of output(). A channel has 32 bits, or is a default Value to leave it out.
+  // The instruction itself, in place of output(). A channel has 32 bits, or is a default Value to
+  // leave it out.
   void exportTo(ExportTarget target, const std::array<Value, 4>& channels, ExportFlags flags = {});
   // Each value holds two channels of 16 bits.
   void exportPacked(ExportTarget target, const std::array<Value, 2>& pairs, ExportFlags flags = {});

@@ -1,13 +1,12 @@
 // Keeping compiled shaders: a key to find one by, and bytes to store it as.
 #pragma once
 
-#include <absl/status/statusor.h>
-#include <absl/types/span.h>
-
 #include <array>
 #include <cstdint>
 #include <vector>
 
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "gcnc/api/options.h"
 #include "gcnc/api/spirv.h"
 

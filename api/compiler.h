@@ -1,11 +1,10 @@
 // Shaders to machine code. Nothing here throws, prints or aborts, and there is no global state.
 #pragma once
 
-#include <absl/status/statusor.h>
-
 #include <memory>
 #include <string>
 
+#include "absl/status/statusor.h"
 #include "gcnc/api/memory.h"
 #include "gcnc/api/options.h"
 #include "gcnc/api/shader.h"

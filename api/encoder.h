@@ -1,13 +1,12 @@
 // Encodes one machine instruction, of any format but images and typed buffers.
 #pragma once
 
-#include <absl/status/statusor.h>
-
 #include <bit>
 #include <cstdint>
 #include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "gcnc/api/options.h"
 
 namespace gcnc {

@@ -2,14 +2,13 @@
 // to run it. docs/spirv.md gives the conventions.
 #pragma once
 
-#include <absl/types/span.h>
-
 #include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 #include <vector>
 
+#include "absl/types/span.h"
 #include "gcnc/api/shader.h"
 #include "gcnc/api/shader_binary.h"
 

@@ -1,7 +1,7 @@
 // Exceptions to statuses, at the edge of the C++ API.
 #pragma once
 
-#include <absl/status/statusor.h>
+#include "absl/status/statusor.h"
 
 namespace gcnc::api {
 

@@ -1,11 +1,10 @@
 // What the compiler's tables say about an operation on a chip.
 #pragma once
 
-#include <absl/status/statusor.h>
-
 #include <cstdint>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "gcnc/api/operation.h"
 #include "gcnc/api/operations.h"
 #include "gcnc/api/options.h"

@@ -3,8 +3,6 @@
 // the instruction and its address. docs/simulator.md lists the rules.
 #pragma once
 
-#include <absl/status/statusor.h>
-
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -14,6 +12,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "gcnc/sim/memory.h"
 
 namespace gcnc {

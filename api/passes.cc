@@ -61,6 +61,7 @@ void assemble(PassContext& ctx) {
   ctx.config = abi::configureHardware(ctx.fn, ctx.frame, ctx.program, ctx.target);
 }
 
+void checkLegality(PassContext& ctx) { legalizer::verifyLegality(ctx); }
 void checkOperands(PassContext& ctx) { check::checkOperands(ctx.program, ctx.target); }
 void checkWaits(PassContext& ctx) {
   check::checkWaits(ctx.program, ctx.target, ctx.frame.ending == abi::Ending::Return, ctx.scratch);
@@ -100,7 +101,7 @@ constexpr Pass kPasses[] = {
     {"simplify-legal",     Legalized,     kCfg | kOnlyOptimizes, onFunction<opt::simplify>},
     {"dead-code",          Legalized,     0,                     onFunction<opt::removeDeadCode>},
     {"trim-loads",         Legalized,     kOnlyOptimizes,        graphics::trimLoads},
-    {"check-legality",     Legalized,     kOnlyVerifies,         legalizer::verifyLegality},
+    {"check-legality",     Legalized,     kOnlyVerifies,         checkLegality},
     {"regbankselect",      Legalized,     kCfg,                  regbank::assignBanks},
     {"instruction-select", BanksAssigned, kCfg,                  isel::selectInstructions},
     {"merge-accesses",     Selected,      kNeedsFrame | kOnlyOptimizes, sched::mergeAccesses},

@@ -5,12 +5,22 @@
 #include "gcnc/ir/canonical_cfg.h"
 #include "gcnc/ir/diagnostic.h"
 #include "gcnc/ir/verifier.h"
+#include "gcnc/legalizer/legalizer.h"
+#include "gcnc/regbank/regbank.h"
 
 namespace gcnc::api {
 namespace {
 
 // The property that a function at each stage has, as MIR spells it.
 constexpr std::string_view kStageProperties[] = {"", "legalized", "regBankSelected", "selected"};
+
+constexpr size_t kMaxInstructions = 2'000'000;  // of a module, with calls inlined
+
+size_t instructionCountOf(const ir::Function& fn) {
+  size_t count = 0;
+  for (const ir::Block* block : fn.blocks) count += block->insts.size();
+  return count;
+}
 
 bool namesLds(const ir::Function& fn) {
   for (const ir::Block* block : fn.blocks) {
@@ -25,6 +35,14 @@ bool namesLds(const ir::Function& fn) {
 
 bool isCallable(const ir::Function* fn) {
   return fn->attributes.convention == ir::Convention::Callable;
+}
+
+// MIR text may say that it has been through passes, and the next ones rely on that.
+void checkClaimedStage(const abi::PassContext& ctx) {
+  const ir::Stage stage = ctx.fn.stage;
+  if (stage == ir::Stage::Generic || stage == ir::Stage::Selected) return;
+  legalizer::verifyLegality(ctx, ErrorKind::InvalidInput);
+  if (stage == ir::Stage::BanksAssigned) regbank::checkBanks(ctx);
 }
 
 void verifyAfter(const Pass& pass, const abi::PassContext& ctx) {
@@ -97,6 +115,7 @@ std::span<const abi::PassContext* const> Workspace::compile(ir::Module& module,
     if (fn->attributes.isExported)
       contexts.push_back(arena_.make<abi::PassContext>(*fn, ownTarget, ownOptions, scratch_));
   }
+  for (const abi::PassContext* ctx : contexts) checkClaimedStage(*ctx);
   if (!control.only.empty()) {
     for (const Pass* pass : control.only) {
       for (abi::PassContext* ctx : contexts) run(*pass, *ctx, control);
@@ -105,7 +124,15 @@ std::span<const abi::PassContext* const> Workspace::compile(ir::Module& module,
   }
 
   // Inlining comes first for all, since an exported function may also be a callee.
-  for (abi::PassContext* ctx : contexts) run(passes().front(), *ctx, control);
+  for (size_t instructions = 0; abi::PassContext* ctx : contexts) {
+    run(passes().front(), *ctx, control);
+    instructions += instructionCountOf(ctx->fn);
+    if (instructions > kMaxInstructions) {
+      ir::failIn(ctx->fn, ErrorKind::OverLimit,
+                 "with calls inlined, the module has over {} instructions; split it",
+                 kMaxInstructions);
+    }
+  }
   // Only a kernel gives LDS variables addresses, so their other users live on only inside kernels.
   if (!module.globals.empty() && !std::ranges::all_of(module.functions, isCallable)) {
     contexts.eraseIf(

@@ -30,6 +30,8 @@ struct ImmediateLimits {
   std::array<uint16_t, 4> limits;
 };
 
+constexpr uint16_t kLastAttribute = 32;
+
 constexpr ImmediateLimits kImmediateLimits[] = {
     {Op::IsFpClass, {0x3ff}},
     {Op::SetDenormals, {1}},
@@ -48,11 +50,11 @@ constexpr ImmediateLimits kImmediateLimits[] = {
     {Op::QuadPermute, {255}},
     {Op::Derivative, {1, 1}},
     {Op::Output, {63}},
-    {Op::InterpMov, {2, 3, 63}},  // vertex, channel, attribute
-    {Op::InterpP1, {3, 63}},
-    {Op::InterpP2, {3, 63}},
-    {Op::InterpP1F16, {3, 63, 1}},
-    {Op::InterpP2F16, {3, 63, 1}},
+    {Op::InterpMov, {2, 3, kLastAttribute}},  // vertex, channel, attribute
+    {Op::InterpP1, {3, kLastAttribute}},
+    {Op::InterpP2, {3, kLastAttribute}},
+    {Op::InterpP1F16, {3, kLastAttribute, 1}},
+    {Op::InterpP2F16, {3, kLastAttribute, 1}},
     {Op::Export, {63, 15, 1, 1}},  // target, channels, done, valid mask
     {Op::ExportPacked, {63, 15, 1, 1}},
 };
@@ -116,6 +118,10 @@ class InstVerifier {
   }
   void requireNoPointer(unsigned slot) const {
     require(sizesOnly_ || !typeAt(slot).isPointer(), slot, "an integer, not a pointer");
+  }
+  void requireFloat(unsigned slot) const {
+    require(isFloatWidth(widthAt(slot)) && (sizesOnly_ || !typeAt(slot).isPointer()), slot,
+            "a float of 16, 32 or 64 bits");
   }
   void requireScalar(unsigned slot) const {
     require(countAt(slot) == 1, slot, "a scalar, not a vector");
@@ -211,8 +217,7 @@ class InstVerifier {
     bindCount(slot);
   }
   void bindFloat(Type& bound, unsigned slot) {
-    require(isFloatWidth(widthAt(slot)) && (sizesOnly_ || !typeAt(slot).isPointer()), slot,
-            "a float of 16, 32 or 64 bits");
+    requireFloat(slot);
     if (!hasTrait(inst_.op, kElementwise)) requireScalar(slot);
     bind(bound, slot);
   }
@@ -306,7 +311,10 @@ class InstVerifier {
       case Op::AtomicCmpXchg: return checkAccess();
       case Op::MemSet: requireType(1, s8); [[fallthrough]];
       case Op::MemCpy:
-      case Op::MemMove: checkAccessFields(); return checkWritable(typeAt(0).addressSpace());
+      case Op::MemMove:
+        checkAccessFields();
+        if (inst_.access().ordering != Ordering::NotAtomic) reject("it cannot be atomic");
+        return checkWritable(typeAt(0).addressSpace());
       case Op::Fence:
         checkAccessFields();
         if (inst_.access().ordering < Ordering::Acquire) reject("a fence must acquire or release");
@@ -326,8 +334,7 @@ class InstVerifier {
     const auto op = static_cast<ReduceOp>(inst_.immediate(1));
     const unsigned width = widthAt(0);
     requireNoPointer(0);
-    if (op >= ReduceOp::FAdd)
-      return require(isFloatWidth(width), 0, "a float of 16, 32 or 64 bits");
+    if (op >= ReduceOp::FAdd) return requireFloat(0);
     const bool isLogic = op >= ReduceOp::And;
     require(width == 8 || isFloatWidth(width) || (width == 1 && isLogic), 0,
             "an integer of 8, 16, 32 or 64 bits");
@@ -352,7 +359,7 @@ class InstVerifier {
     const unsigned bits = typeAt(data).bits();
     const bool isAtomic = hasTrait(inst_.op, kReads) && hasTrait(inst_.op, kWrites);
     if (isAtomic) {
-      if (access.ordering == Ordering::NotAtomic) reject("an atomic operation needs an ordering");
+      checkAtomic(data);
       require(bits == 32 || bits == 64, data, "32 or 64 bits wide");
     }
     if (inst_.op == Op::BufferLoad || inst_.op == Op::BufferStore) {
@@ -437,6 +444,13 @@ class InstVerifier {
       reject("constant memory cannot be written");
   }
 
+  void checkAtomic(unsigned data) const {
+    const MemoryAccess access = inst_.access();
+    if (access.ordering == Ordering::NotAtomic) reject("an atomic operation needs an ordering");
+    if (access.atomicOp >= AtomicOp::FAdd) requireFloat(data);
+    if (access.atomicOp != AtomicOp::Exchange) requireNoPointer(data);
+  }
+
   // In all of these, slot 0 is the data and slot 1 the address.
   void checkAccess() const {
     checkAccessFields();
@@ -458,9 +472,7 @@ class InstVerifier {
 
     const Ordering ordering = access.ordering;
     if (inst_.op == Op::AtomicRmw || inst_.op == Op::AtomicCmpXchg) {
-      if (ordering == Ordering::NotAtomic) reject("an atomic operation needs an ordering");
-      if (inst_.op == Op::AtomicRmw && access.atomicOp >= AtomicOp::FAdd)
-        require(isFloatWidth(widthAt(0)), 0, "a float of 16, 32 or 64 bits");
+      checkAtomic(0);
     } else if (inst_.op == Op::Store) {
       if (ordering == Ordering::Acquire || ordering == Ordering::AcquireRelease)
         reject("a store cannot acquire");

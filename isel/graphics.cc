@@ -2,6 +2,7 @@
 #include <array>
 
 #include "gcnc/amdgcn/isa/fields.h"
+#include "gcnc/amdgcn/isa/validate.h"
 #include "gcnc/ir/diagnostic.h"
 #include "gcnc/isel/routines.h"
 
@@ -70,6 +71,10 @@ void selectExport(Selector& s, const Inst& inst) {
                      .done = inst.immediate(sourceCount + 2) != 0,
                      .validMask = inst.immediate(sourceCount + 3) != 0,
                      .compressed = isPacked};
+  if (!isa::hasExportTarget(s.target.gen, fields.target)) {
+    ir::failAt(s.fn, inst, ErrorKind::InvalidInput, "{} has no export target {}",
+               s.target.chip->name, fields.target);
+  }
   std::array<Operand, 4> sources;
   for (unsigned index = 0; index < sourceCount; ++index) {
     const unsigned channels = isPacked ? 3U << (2 * index) : 1U << index;

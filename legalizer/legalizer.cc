@@ -164,13 +164,12 @@ void legalize(abi::PassContext& ctx) {
   ctx.fn.stage = std::max(ctx.fn.stage, ir::Stage::Legalized);
 }
 
-void verifyLegality(abi::PassContext& ctx) {
+void verifyLegality(const abi::PassContext& ctx, ErrorKind kind) {
   const Conditions conditions = conditionsOf(ctx);
   for (const ir::Block* block : ctx.fn.blocks) {
     for (const Inst* inst : block->insts) {
       if (!isLegalUnder(conditions, ctx.fn, *inst))
-        failAt(ctx.fn, *inst, ErrorKind::Internal, "this is not legal on {}",
-               ctx.target.chip->name);
+        failAt(ctx.fn, *inst, kind, "this is not legal on {}", ctx.target.chip->name);
     }
   }
 }

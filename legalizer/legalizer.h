@@ -8,12 +8,13 @@
 #pragma once
 
 #include "gcnc/amdgcn/abi/pass_context.h"
+#include "gcnc/support/error.h"
 
 namespace gcnc::legalizer {
 
 void legalize(abi::PassContext& ctx);
 
-// Throws an Internal error at the first instruction that is not legal.
-void verifyLegality(abi::PassContext& ctx);
+// Throws an error of this kind at the first instruction that is not legal.
+void verifyLegality(const abi::PassContext& ctx, ErrorKind kind = ErrorKind::Internal);
 
 }  // namespace gcnc::legalizer

@@ -7,6 +7,9 @@
 namespace gcnc::legalizer {
 namespace {
 
+// One operation on the widest type can become a million.
+constexpr uint32_t kMaxValues = 4'000'000;
+
 unsigned hashOf(Memo kind, Int a, uint32_t b) {
   return a.value.id * 7 + b * 13 + static_cast<unsigned>(kind);
 }
@@ -36,6 +39,10 @@ void Rewriter::follow(const Rule& rule, Inst& inst) {
     return;
   }
   const uint32_t firstNewId = fn.valueCount();
+  if (firstNewId > kMaxValues) {
+    failAt(fn, inst, ErrorKind::OverLimit,
+           "in the chip's types, the function has over {} values; split it", kMaxValues);
+  }
   const Expr result = rule.lowering(*this, inst);
   if (!result) return;
   replace(inst.def(), result);

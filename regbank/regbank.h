@@ -14,4 +14,7 @@ namespace gcnc::regbank {
 
 void assignBanks(abi::PassContext& ctx);
 
+// Refuses legal IR whose banks, given by hand, selection cannot take.
+void checkBanks(const abi::PassContext& ctx);
+
 }  // namespace gcnc::regbank

@@ -636,6 +636,8 @@ class Lowering {
 
 }  // namespace
 
-void lowerConvention(PassContext& ctx) { Lowering(ctx).run(); }
+void lowerConvention(PassContext& ctx) {
+  if (!ctx.fn.hasLoweredConvention) Lowering(ctx).run();
+}
 
 }  // namespace gcnc::abi

@@ -357,12 +357,7 @@ class Validator {
 
   void exp() {
     const auto fields = unpacked<Export>();
-    const bool isNgg = gen_ >= Gen::Gfx10;
-    const unsigned position = fields.target - Export::kPosition0;
-    require(fields.target <= Export::kNull || position < (isNgg ? 5U : 4U) ||
-                (isNgg && fields.target == Export::kPrimitive) ||
-                fields.target >= Export::kParameter0,
-            "there is no export target {}", fields.target);
+    require(hasExportTarget(gen_, fields.target), "there is no export target {}", fields.target);
     require(!fields.compressed || (fields.enable & 5) * 3 == fields.enable,
             "compressed channels are enabled in pairs");
   }
@@ -395,6 +390,12 @@ class Validator {
 };
 
 }  // namespace
+
+bool hasExportTarget(Gen gen, unsigned target) {
+  const bool isNgg = gen >= Gen::Gfx10;
+  return target <= Export::kNull || target - Export::kPosition0 < (isNgg ? 5U : 4U) ||
+         (isNgg && target == Export::kPrimitive) || target >= Export::kParameter0;
+}
 
 std::string faultOf(const Instruction& inst, const Target& target) {
   if (inst.opcode >= Opcode::Invalid) return "unknown opcode";

@@ -12,4 +12,6 @@ namespace gcnc::isa {
 // The `imm` of a branch is taken as its displacement.
 std::string faultOf(const Instruction& inst, const Target& target);
 
+bool hasExportTarget(Gen gen, unsigned target);
+
 }  // namespace gcnc::isa

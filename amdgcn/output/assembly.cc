@@ -9,7 +9,6 @@
 
 #include "gcnc/amdgcn/isa/print.h"
 #include "gcnc/amdgcn/output/metadata.h"
-#include "gcnc/ir/diagnostic.h"
 
 namespace gcnc::output {
 namespace {
@@ -49,6 +48,7 @@ constexpr Directive kPropertyDirectives[] = {
     {"uses_dynamic_stack", abi::properties::kUsesDynamicStack},
 };
 
+// Within quotes, llvm-mc takes a line break as it is, and has no escape for one.
 std::string symbolText(std::string_view name) {
   const auto isDigit = [](char c) { return c >= '0' && c <= '9'; };
   const auto isPlain = [&](char c) {
@@ -175,16 +175,28 @@ class AssemblyWriter {
     return std::min(named, allocated - target_.extraSgprs(true, true));
   }
 
+  // .amdhsa_kernel cannot spell a quote or a backslash.
+  void descriptorAsData(std::string_view name, const abi::KernelDescriptor& kernel) {
+    constexpr size_t kEntryWord = offsetof(abi::KernelDescriptor, entryOffset) / 4;
+    const auto words = std::bit_cast<std::array<uint32_t, sizeof(kernel) / 4>>(kernel);
+    const std::string symbol = symbolText(std::string(name).append(kDescriptorSuffix));
+    line("\t.protected\t{}", symbolText(name));
+    line("\t.globl\t{}", symbol);
+    line("\t.type\t{},@object", symbol);
+    line("\t.size\t{}, {}", symbol, sizeof(kernel));
+    line("{}:", symbol);
+    data(std::span(words).first(kEntryWord));
+    line("\t.quad\t{}-{}", symbolText(name), symbol);
+    data(std::span(words).subspan(kEntryWord + 2));
+  }
+
   void descriptor(const abi::PassContext& function) {
-    if (function.fn.name.find_first_of("\"\\") != std::string_view::npos) {
-      ir::failIn(function.fn, ErrorKind::Unsupported,
-                 ".amdhsa_kernel cannot spell a quote or a backslash; rename the kernel, or ask "
-                 "for an ELF object");
-    }
     const abi::KernelDescriptor kernel =
         abi::describeKernel(function.frame, function.config, target_);
     line("\t.section\t.rodata,\"a\",@progbits");
     line("\t.p2align\t{}, 0x0", std::countr_zero(sizeof(kernel)));
+    if (function.fn.name.find_first_of("\"\\") != std::string_view::npos)
+      return descriptorAsData(function.fn.name, kernel);
     line("\t.amdhsa_kernel {}", symbolText(function.fn.name));
     directive("group_segment_fixed_size", kernel.groupSegmentBytes);
     directive("private_segment_fixed_size", kernel.privateSegmentBytes);

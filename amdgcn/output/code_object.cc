@@ -1,7 +1,5 @@
 #include "gcnc/amdgcn/output/code_object.h"
 
-#include <algorithm>
-
 #include "gcnc/amdgcn/isa/print.h"
 #include "gcnc/ir/diagnostic.h"
 #include "gcnc/support/bits.h"
@@ -29,15 +27,14 @@ constexpr uint32_t kScratchUnitBytes = 1024;
 }  // namespace
 
 void checkSymbolNames(const CodeObject& object) {
-  const auto isControl = [](char c) { return static_cast<unsigned char>(c) < ' '; };
   for (const abi::PassContext* function : object.functions) {
     const std::string_view name = function->fn.name;
     const bool isTaken = name.starts_with('.') || name == isa::kScratchLowSymbol ||
                          name == isa::kScratchHighSymbol ||
                          (object.os == Os::Amdhsa && name.ends_with(kDescriptorSuffix));
-    if (name.empty() || isTaken || std::ranges::any_of(name, isControl)) {
+    if (name.empty() || isTaken || name.find('\0') != std::string_view::npos) {
       ir::failIn(function->fn, ErrorKind::Unsupported,
-                 "the name is empty, holds a control character or is reserved in object files; "
+                 "the name is empty, holds a zero byte or is reserved in object files; "
                  "rename the function");
     }
   }

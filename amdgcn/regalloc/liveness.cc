@@ -6,6 +6,7 @@
 
 #include "gcnc/amdgcn/regalloc/units.h"
 #include "gcnc/support/bits.h"
+#include "gcnc/support/error.h"
 
 namespace gcnc::regalloc {
 namespace {
@@ -13,6 +14,9 @@ namespace {
 using exec::WaveBlock;
 using ir::Inst;
 using ir::Operand;
+
+// Allocation looks at each live unit at the start of each block, so deep nesting costs its square.
+constexpr uint64_t kMaxLiveIns = 32'000'000;
 
 class Liveness {
  public:
@@ -156,7 +160,17 @@ class Liveness {
 
 void findLiveness(const exec::WaveGraph& graph, Units& units, Arena& scratch) {
   Liveness liveness(graph, units, scratch);
-  for (const WaveBlock* block : std::views::reverse(graph.blocks)) liveness.walk(*block);
+  uint64_t liveIns = 0;
+  for (const WaveBlock* block : std::views::reverse(graph.blocks)) {
+    liveness.walk(*block);
+    const UnitBlock& own = units.blocks[block->index];
+    for (const UnitWord word : own.liveIn) liveIns += std::popcount(word.bits);
+    if (liveIns > kMaxLiveIns) {
+      fail(ErrorKind::OverLimit,
+           "summed over the blocks of a function, more than {} dwords are live; nest less deeply",
+           kMaxLiveIns);
+    }
+  }
   liveness.addUnitsFromOutsideLoops();
 }
 

@@ -7,7 +7,10 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/thread.h>
 #include <llvm/TargetParser/Triple.h>
+
+#include <future>
 
 #include "gcnc/support/error.h"
 
@@ -16,9 +19,16 @@ namespace {
 
 // LLVM's parser recurses on brackets, and has no limit of its own.
 constexpr int kMaxBracketDepth = 256;
+// It also searches all that a named type contains whenever it meets a new one.
+constexpr int kMaxNamedTypes = 4096;
 
-void checkNesting(llvm::StringRef text) {
+void checkLimits(llvm::StringRef text) {
+  const auto refuse = [&](size_t place, std::string message) {
+    throw CompileError{ErrorKind::OverLimit, std::move(message),
+                       static_cast<uint32_t>(text.take_front(place).count('\n') + 1)};
+  };
   int depth = 0;
+  int namedTypes = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     if (c == ';' || c == '"') {
@@ -26,11 +36,12 @@ void checkNesting(llvm::StringRef text) {
     } else if (c == ')' || c == ']' || c == '}' || c == '>') {
       --depth;
     } else if ((c == '(' || c == '[' || c == '{' || c == '<') && ++depth > kMaxBracketDepth) {
-      throw CompileError{
-          ErrorKind::OverLimit,
-          fmt::format("brackets nest more than {} deep; flatten the type or constant",
-                      kMaxBracketDepth),
-          static_cast<uint32_t>(text.take_front(i).count('\n') + 1)};
+      refuse(i, fmt::format("brackets nest more than {} deep; flatten the type or constant",
+                            kMaxBracketDepth));
+    } else if (c == '=' && text.substr(i + 1).ltrim().starts_with("type") &&
+               ++namedTypes > kMaxNamedTypes) {
+      refuse(i,
+             fmt::format("there are more than {} named types; split the module", kMaxNamedTypes));
     }
   }
 }
@@ -42,7 +53,7 @@ std::optional<std::string> amdgpuLayout(llvm::StringRef /*triple*/, llvm::String
 
 std::unique_ptr<llvm::Module> readText(llvm::StringRef text, llvm::LLVMContext& context) {
   text.consume_front("\xEF\xBB\xBF");
-  checkNesting(text);
+  checkLimits(text);
   llvm::SourceMgr sources;
   sources.setDiagHandler([](const llvm::SMDiagnostic& /*warning*/, void* /*context*/) {});
   // The copy ends in the zero that the lexer needs.
@@ -88,6 +99,19 @@ void verify(const llvm::Module& module) {
   fail(ErrorKind::InvalidInput, "invalid LLVM IR: {}", finding);
 }
 
+// libLLVM recurses along chains of metadata and constants, which only the size of the input bounds.
+template <typename Body>
+void withStackFor(size_t inputBytes, Body body) {
+  constexpr size_t kStackForEachByte = 64;
+  constexpr size_t kSmallInput = 64 << 10;
+  constexpr size_t kLargestStack = 256 << 20;
+  if (inputBytes < kSmallInput) return body();
+  std::packaged_task<void()> task(body);
+  const std::optional<unsigned> stack = std::min(inputBytes * kStackForEachByte, kLargestStack);
+  llvm::thread(stack, [&] { task(); }).join();
+  task.get_future().get();
+}
+
 }  // namespace
 
 Source::Source(std::string_view bytes, std::string_view triple)
@@ -98,9 +122,11 @@ Source::Source(std::string_view bytes, std::string_view triple)
   const llvm::StringRef input(bytes);
   const bool isBitcode =
       input.size() >= 4 && llvm::isBitcode(input.bytes_begin(), input.bytes_end());
-  module_ = isBitcode ? readBitcode(input, *context_) : readText(input, *context_);
-  if (!triple.empty()) module_->setTargetTriple(llvm::Triple(llvm::Triple::normalize(triple)));
-  verify(*module_);
+  withStackFor(input.size(), [&] {
+    module_ = isBitcode ? readBitcode(input, *context_) : readText(input, *context_);
+    if (!triple.empty()) module_->setTargetTriple(llvm::Triple(llvm::Triple::normalize(triple)));
+    verify(*module_);
+  });
 }
 
 Source::~Source() = default;

@@ -397,5 +397,33 @@ TEST(Compiler, NamesTheInstructionThatTheChipLacks) {
   EXPECT_TRUE(compileShader(shader, {.chip = Chip::Gfx701}).ok());
 }
 
+absl::Status statusWithinOneGigabyte(const Shader& shader) {
+  return Compiler({.maxBytes = 1 << 30}).compileShader(shader, {.chip = Chip::Gfx900}).status();
+}
+
+TEST(Limits, IfsMayNestUntilTheirMasksAreLiveForTooLong) {
+  const auto nested = [](unsigned depth) {
+    Shader shader(Stage::Kernel);
+    Builder b(shader);
+    const Value out = b.kernelArgument(Type::pointer(AddressSpace::Global));
+    for (unsigned n = 0; n < depth; ++n)
+      b.beginIf(b.icmp(IntPredicate::Ne, b.workitemId(0), b.i32(n % 1000)));
+    for (unsigned n = 0; n < depth; ++n) {
+      b.store(b.i32(n), out, {.isVolatile = true});
+      b.endIf();
+    }
+    return statusWithinOneGigabyte(shader);
+  };
+  EXPECT_EQ(nested(1023), absl::OkStatus());
+  EXPECT_THAT(nested(20'000).ToString(), HasSubstr("more than 32000000 dwords are live"));
+}
+
+TEST(Limits, OfInstructions) {
+  Shader shader(Stage::Kernel);
+  Builder b(shader);
+  for (unsigned n = 0; n < 2'000'000; ++n) b.executionBarrier();
+  EXPECT_THAT(statusWithinOneGigabyte(shader).ToString(), HasSubstr("over 2000000 instructions"));
+}
+
 }  // namespace
 }  // namespace gcnc

@@ -34,4 +34,4 @@ def spirv_shaders(name, srcs, hdrs):
                 "spirv-opt -O --scalar-block-layout %s -o %s" % (optimized, optimized),
             ]),
         )
-    native.filegroup(name = name, testonly = True, srcs = outs)
+    native.filegroup(name = name, testonly = True, srcs = outs, visibility = ["//tests:__subpackages__"])

@@ -1,7 +1,7 @@
 #include "gcnc/tools/compiler/disassemble.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Object/ELF.h>
 
 #include <algorithm>
 #include <cstring>
@@ -11,6 +11,8 @@
 
 namespace gcnc::tools {
 namespace {
+
+using Elf = llvm::object::ELF64LE;
 
 template <typename T>
 T orRefusal(llvm::Expected<T> result) {
@@ -24,9 +26,8 @@ std::string disassembleBytes(llvm::StringRef bytes, isa::Target target, const In
   return output::disassemble(wordsOf(bytes), target, remarks);
 }
 
-isa::Target targetOf(const llvm::object::ELF64LEObjectFile& file, const InputFlags& flags) {
-  const llvm::object::ELF64LE::Ehdr& header = file.getELFFile().getHeader();
-  if (header.e_machine != llvm::ELF::EM_AMDGPU)
+isa::Target targetOf(const Elf::Ehdr& header, const InputFlags& flags) {
+  if (header.getFileClass() != llvm::ELF::ELFCLASS64 || header.e_machine != llvm::ELF::EM_AMDGPU)
     fail(ErrorKind::InvalidInput, "the ELF file is not for an AMD GPU");
   if (!flags.cpu.empty()) return isa::Target(isa::chipNamed(flags.cpu));
   const uint32_t number = header.e_flags & llvm::ELF::EF_AMDGPU_MACH;
@@ -36,39 +37,51 @@ isa::Target targetOf(const llvm::object::ELF64LEObjectFile& file, const InputFla
   return isa::Target(*chip);
 }
 
-std::string disassembleObject(llvm::MemoryBufferRef buffer, const InputFlags& flags) {
-  const auto file = orRefusal(llvm::object::ELF64LEObjectFile::create(buffer));
-  isa::Target target = targetOf(file, flags);
-  llvm::StringRef code;
+}  // namespace
+
+bool isObject(std::string_view bytes) { return bytes.starts_with(llvm::ELF::ElfMagic); }
+
+// ELFFile reports all damage as errors, where ELFObjectFile would end the process for some.
+std::string disassembleObject(std::string_view bytes, const InputFlags& flags) {
+  const auto file = orRefusal(llvm::object::ELFFile<Elf>::create(bytes));
+  isa::Target target = targetOf(file.getHeader(), flags);
+  const auto sections = orRefusal(file.sections());
+  const auto contentsOf = [&](const Elf::Shdr& section) {
+    return llvm::toStringRef(orRefusal(file.getSectionContents(section)));
+  };
+  const auto* code = std::ranges::find_if(sections, [](const Elf::Shdr& section) {
+    return (section.sh_flags & llvm::ELF::SHF_EXECINSTR) != 0 && section.sh_size != 0;
+  });
+  if (code == sections.end()) return {};
+  const auto* symbols = std::ranges::find_if(
+      sections, [](const Elf::Shdr& section) { return section.sh_type == llvm::ELF::SHT_SYMTAB; });
+  if (symbols == sections.end()) return disassembleBytes(contentsOf(*code), target, flags);
+
+  const llvm::StringRef names = orRefusal(file.getStringTableForSymtab(*symbols));
   std::vector<output::Remark> remarks;
-  for (const llvm::object::SectionRef section : file.sections()) {
-    if (section.isText() && code.empty()) code = orRefusal(section.getContents());
-  }
-  for (const llvm::object::ELFSymbolRef symbol : file.symbols()) {
-    const auto section = orRefusal(symbol.getSection());
-    if (section == file.section_end()) continue;
-    const llvm::StringRef name = orRefusal(symbol.getName());
-    const llvm::StringRef contents = orRefusal(section->getContents());
-    const uint64_t offset = orRefusal(symbol.getValue()) - section->getAddress();
-    if (symbol.getELFType() == llvm::ELF::STT_FUNC && contents.data() == code.data()) {
+  for (const Elf::Sym& symbol : orRefusal(file.symbols(symbols))) {
+    if (symbol.isUndefined() || symbol.st_shndx >= sections.size()) continue;
+    const Elf::Shdr& section = sections[symbol.st_shndx];
+    const llvm::StringRef name = orRefusal(symbol.getName(names));
+    const uint64_t offset = symbol.st_value - section.sh_addr;
+    if (symbol.getType() == llvm::ELF::STT_FUNC && &section == code) {
       llvm::raw_string_ostream text(remarks.emplace_back(offset).text);
       llvm::printEscapedString(name, text);
-    } else if (abi::KernelDescriptor descriptor{};
-               name.ends_with(".kd") && contents.substr(offset).size() >= sizeof(descriptor)) {
-      std::memcpy(&descriptor, contents.data() + offset, sizeof(descriptor));
+    } else if (name.ends_with(".kd")) {
+      const llvm::StringRef stored = contentsOf(section).substr(offset);
+      abi::KernelDescriptor descriptor{};
+      if (stored.size() < sizeof(descriptor)) continue;
+      std::memcpy(&descriptor, stored.data(), sizeof(descriptor));
       if (abi::properties::kWave32.get(descriptor.properties) == 0) target.waveSize = 64;
     }
   }
   std::ranges::sort(remarks, {}, [](const auto& r) { return std::tie(r.offset, r.text); });
-  return disassembleBytes(code, target, flags, remarks);
+  return disassembleBytes(contentsOf(*code), target, flags, remarks);
 }
-
-}  // namespace
 
 std::string disassembleFile(const std::string& path, const InputFlags& flags) {
   const std::unique_ptr<llvm::MemoryBuffer> buffer = readFile(path);
-  if (buffer->getBuffer().starts_with(llvm::ELF::ElfMagic))
-    return disassembleObject(*buffer, flags);
+  if (isObject(buffer->getBuffer())) return disassembleObject(buffer->getBuffer(), flags);
   if (flags.cpu.empty())
     fail(ErrorKind::InvalidInput, "raw code does not name its chip; give -mcpu");
   return disassembleBytes(buffer->getBuffer(), isa::Target(isa::chipNamed(flags.cpu)), flags);

@@ -12,6 +12,7 @@
 namespace gcnc::tools {
 namespace {
 
+constexpr size_t kMaxFileBytes = 64 << 20;
 constexpr std::string_view kFeatures[] = {"wavefrontsize32", "wavefrontsize64", "cumode", "xnack"};
 
 // MIR is YAML, whose comments and document marks mean nothing in LLVM IR.
@@ -19,6 +20,13 @@ bool looksLikeMir(llvm::StringRef text) {
   text.consume_front("\xEF\xBB\xBF");
   text = text.ltrim();
   return text.starts_with("#") || text.starts_with("---") || text.starts_with("name:");
+}
+
+// It has a byte-order mark, or starts with two characters of ASCII.
+bool looksLikeUtf16(llvm::StringRef bytes) {
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return true;
+  return bytes.size() >= 4 && bytes.take_front(4).count('\0') == 2 &&
+         ((bytes[0] | bytes[2]) == 0 || (bytes[1] | bytes[3]) == 0);
 }
 
 Language languageOf(std::string_view path, llvm::StringRef bytes) {
@@ -65,6 +73,8 @@ std::unique_ptr<llvm::MemoryBuffer> readFile(const std::string& path) {
   auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!buffer)
     fail(ErrorKind::InvalidInput, "cannot read the file: {}", buffer.getError().message());
+  if ((*buffer)->getBufferSize() > kMaxFileBytes)
+    fail(ErrorKind::OverLimit, "the file has over {} bytes; split it", kMaxFileBytes);
   return std::move(*buffer);
 }
 
@@ -85,6 +95,9 @@ Input::Input(const std::string& path, const InputFlags& flags) : flags_(flags) {
   const llvm::StringRef bytes = buffer->getBuffer();
   if (!flags.arch.empty() && flags.arch != "amdgcn")
     fail(ErrorKind::Unsupported, "unsupported architecture '{}'; use -march=amdgcn", flags.arch);
+
+  if (looksLikeUtf16(bytes))
+    fail(ErrorKind::InvalidInput, "the file is in UTF-16; save it as UTF-8");
 
   std::string tripleName = flags.triple;
   std::string cpu = flags.cpu;

@@ -162,6 +162,8 @@ int main(int argc, char** argv) {
         std::_Exit(EXIT_FAILURE);
       },
       &subject);
+  llvm::install_bad_alloc_error_handler([](void* /*data*/, const char* /*reason*/,
+                                           bool /*wantsCrashReport*/) { throw std::bad_alloc(); });
   try {
     return gcnc::tools::run(argc, argv, subject);
   } catch (const gcnc::CompileError& error) {

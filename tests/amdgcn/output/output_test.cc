@@ -21,6 +21,7 @@ using isa::Reg;
 using testing::ContainsRegex;
 using testing::HasSubstr;
 using enum isa::Opcode;
+using namespace std::string_view_literals;
 
 std::string run(const std::string& command, std::string_view input = {}) {
   const test::CommandResult result = test::runCommand(command, input);
@@ -210,8 +211,9 @@ TEST_F(Output, AnEmptyModuleIsAnObjectToo) { expectSameAsLlvm(Os::Amdhsa); }
 
 TEST_F(Output, NamesStayText) {
   const std::string longName(300, 'x');
-  for (const char* name : {"true", "12", "a b", "x; #y: z", "größe", "s_nop", "v0", "exec", "a@b",
-                           "$a", longName.c_str()}) {
+  for (const char* name :
+       {"true", "12", "a b", "x; #y: z", "größe", "s_nop", "v0", "exec", "a@b", "$a", "名前",
+        "two\nlines\r\t", "\"a\"", "a\\", "\xff\x7f", "a\u2028\u0085b", longName.c_str()}) {
     addKernel(arena_.copy(name), arena_.copy(name));
   }
   add("q\"uo\\te", Convention::Callable);
@@ -220,14 +222,12 @@ TEST_F(Output, NamesStayText) {
 }
 
 TEST_F(Output, NamesThatCannotBeSymbolsAreRefused) {
-  for (const char* name : {"", "a\nb", ".LBB0_1", "k.kd"}) {
+  for (const std::string_view name : {""sv, "a\0b"sv, ".LBB0_1"sv, "k.kd"sv}) {
     const abi::PassContext* const function = &addKernel(name);
     const CodeObject object{{&function, 1}, target_, Os::Amdhsa};
     EXPECT_THROW(writeAssembly(object), CompileError);
     EXPECT_THROW(writeElf(object, arena_), CompileError);
   }
-  const abi::PassContext* const quoted = &addKernel("a\"b");
-  EXPECT_THROW(writeAssembly({{&quoted, 1}, target_, Os::Amdhsa}), CompileError);
 }
 
 TEST(Disassembler, LabelsBranchTargetsAndShowsTheRestAsData) {

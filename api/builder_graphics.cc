@@ -94,7 +94,9 @@ ir::ImageCall imageCall(State& s, Op op, const ImageAddress& address, const Acce
 ir::ImageCall samplerCall(State& s, Op op, const ImageAddress& address, const Sampling& sampling) {
   ir::ImageCall call = imageCall(s, op, address);
   const bool hasGradients = sampling.gradientsX || sampling.gradientsY;
-  if (int{hasGradients} + int{static_cast<bool>(address.level)} + int{static_cast<bool>(sampling.bias)} > 1)
+  if (int{hasGradients} + int{static_cast<bool>(address.level)} +
+          int{static_cast<bool>(sampling.bias)} >
+      1)
     s.misuse("it takes only one of a level, a bias and gradients");
   if (hasGradients && !(sampling.gradientsX && sampling.gradientsY))
     s.misuse("it needs gradients along both axes");
@@ -188,8 +190,9 @@ Value Builder::bufferCompareExchange(const BufferAddress& address, Value expecte
 }
 
 Value Builder::imageLoad(const ImageAddress& address, const Access& access) {
-  return State::guarded(
-      state_, [&](State& s) { return addImageOp(s, imageCall(s, Op::ImageLoad, address, access)); });
+  return State::guarded(state_, [&](State& s) {
+    return addImageOp(s, imageCall(s, Op::ImageLoad, address, access));
+  });
 }
 
 void Builder::imageStore(Value channels, const ImageAddress& address, const Access& access) {
@@ -234,7 +237,8 @@ Value Builder::imageSample(const ImageAddress& address, const Sampling& sampling
   });
 }
 
-Value Builder::imageGather(const ImageAddress& address, const Sampling& sampling, uint32_t channel) {
+Value Builder::imageGather(const ImageAddress& address, const Sampling& sampling,
+                           uint32_t channel) {
   return State::guarded(state_, [&](State& s) {
     if (channel > 3) s.misuse("the channel is {}, but must be 0 to 3", channel);
     ir::ImageCall call = samplerCall(s, Op::ImageGather, address, sampling);
@@ -276,8 +280,8 @@ Value Builder::derivativeY(Value a, bool isFine) {
 }
 
 Value Builder::isHelper() {
-  return State::guarded(state_,
-                        [&](State& s) { return s.wrap(negation(s, s.add(Op::IsLive, ir::s1, {}))); });
+  return State::guarded(
+      state_, [&](State& s) { return s.wrap(negation(s, s.add(Op::IsLive, ir::s1, {}))); });
 }
 
 void Builder::killIf(Value condition) {

@@ -35,7 +35,8 @@ Value signedModulo(Scalars& out, Value a, Value b) {
   const bool isPositive = divisor && *divisor >> (out.typeOf(b).bits() - 1) == 0;
   if (isPositive && std::has_single_bit(*divisor)) return out.integer(Op::And, a, *divisor - 1);
   const Value rest = out.integer(Op::SRem, a, b);
-  Value isOff = out.compare(IntPredicate::Slt, isPositive ? rest : out.integer(Op::Xor, rest, b), 0);
+  Value isOff =
+      out.compare(IntPredicate::Slt, isPositive ? rest : out.integer(Op::Xor, rest, b), 0);
   if (!isPositive) isOff = out.integer(Op::And, isOff, out.compare(IntPredicate::Ne, rest, 0));
   return out.select(isOff, out.integer(Op::Add, rest, b), rest);
 }
@@ -46,7 +47,8 @@ Value extractField(Scalars& out, Value base, Value first, Value count, bool isSi
   const Type wide = type == s64 ? s64 : s32;
   const Value field =
       out.emit(isSigned ? Op::Sbfe : Op::Ubfe, wide, {out.resize(base, wide), first, count});
-  return out.select(out.compare(IntPredicate::Eq, count, type.bits()), base, out.resize(field, type));
+  return out.select(out.compare(IntPredicate::Eq, count, type.bits()), base,
+                    out.resize(field, type));
 }
 
 Value insertField(Scalars& out, Value base, Value part, Value first, Value count) {
@@ -97,7 +99,8 @@ void translateFloatArithmetic(Translator& t) {
       case OpFMul: return out.fmul(a[n], b[n]);
       case OpFDiv: return out.fdiv(a[n], b[n]);
       default:
-        const Real whole = (t.real(a[n]) / b[n]).apply(t.opcode == OpFRem ? Op::FTrunc : Op::FFloor);
+        const Real whole =
+            (t.real(a[n]) / b[n]).apply(t.opcode == OpFRem ? Op::FTrunc : Op::FFloor);
         return t.real(a[n]) - whole * b[n];
     }
   });
@@ -148,7 +151,8 @@ void translateIntegerDot(Translator& t) {
   const bool isPacked = a.size() == 1;
   if (isPacked && a.type->scalar != s32) t.rejectType(3);
   const auto factor = [&](Values all, unsigned n, bool isSigned) {
-    return out.resize(isPacked ? out.field(all[0], 8 * n, 8, isSigned) : all[n], type.scalar, isSigned);
+    return out.resize(isPacked ? out.field(all[0], 8 * n, 8, isSigned) : all[n], type.scalar,
+                      isSigned);
   };
   Value sum;
   for (unsigned n = 0; n < (isPacked ? 4 : a.size()); ++n) {
@@ -166,7 +170,8 @@ void translateBitField(Translator& t) {
   Scalars& out = t.out;
   if (t.opcode == OpBitCount) {
     const Data a = t.numbers(3, TypeKind::Int, type.scalars);
-    return t.bindEach([&](uint32_t n) { return out.resize(out.integer(Op::Ctpop, a[n]), type.scalar); });
+    return t.bindEach(
+        [&](uint32_t n) { return out.resize(out.integer(Op::Ctpop, a[n]), type.scalar); });
   }
   const Values a = t.operand(3, type);
   if (t.opcode == OpBitReverse)
@@ -241,14 +246,15 @@ void translateConversion(Translator& t) {
     TypeKind to;
   };
   // From OpConvertFToU to OpConvertUToPtr.
-  static constexpr Kinds kKinds[] = {{Float, Int},   {Float, Int}, {Int, Float},   {Int, Float},
-                                     {Int, Int},     {Int, Int},   {Float, Float}, {Float, Float},
-                                     {Address, Int}, {},           {},             {Int, Address}};
+  static constexpr Kinds kKinds[] = {
+      {Float, Int},   {Float, Int},   {Int, Float},   {Int, Float}, {Int, Int}, {Int, Int},
+      {Float, Float}, {Float, Float}, {Address, Int}, {},           {},         {Int, Address}};
   const Kinds kinds = kKinds[indexFrom(OpConvertFToU, t.opcode)];
   const DataType& result = t.resultType(kinds.to);
   const Type type = result.scalar;
   const Data a = t.numbers(3, kinds.from, result.scalars);
-  const uint32_t rounding = t.opcode == OpFConvert ? t.decorationsOf(t.word(2)).roundingMode : kAbsent;
+  const uint32_t rounding =
+      t.opcode == OpFConvert ? t.decorationsOf(t.word(2)).roundingMode : kAbsent;
   if (t.opcode == OpQuantizeToF16 && a.type->scalar != s32) t.rejectType(3);
   t.beginFloats();
   t.bindEach([&](uint32_t n) {

@@ -15,7 +15,9 @@ using Storage = spv::StorageClass;
 constexpr uint32_t kUnboundedCount = 1024;
 constexpr uint32_t kMaxTableBytes = 1 << 30;
 
-uint32_t bytesOf(DescriptorType type) { return type == CombinedImage ? 48 : type == Image ? 32 : 16; }
+uint32_t bytesOf(DescriptorType type) {
+  return type == CombinedImage ? 48 : type == Image ? 32 : 16;
+}
 
 std::optional<DescriptorType> descriptorTypeOf(const Variable& variable) {
   const Storage storage = variable.type->storage;
@@ -30,7 +32,8 @@ std::optional<DescriptorType> descriptorTypeOf(const Variable& variable) {
 
 uint32_t countOf(const Variable& variable) {
   uint64_t count = 1;
-  for (const DataType* type = variable.type->element; type->kind == TypeKind::Array; type = type->element)
+  for (const DataType* type = variable.type->element; type->kind == TypeKind::Array;
+       type = type->element)
     count = std::min<uint64_t>(count * type->count, kMaxTableBytes);
   return count;
 }
@@ -58,7 +61,8 @@ void layOutByDefault(Translator& t) {
     for (; end < resources.size() && keyOf(resources[end]) == keyOf(resources[first]); ++end) {
       const DescriptorBinding& other = resources[end]->binding;
       if (other.type != shared.type) shared.type = CombinedImage;
-      shared.count = other.count == 0 || shared.count == 0 ? 0 : std::max(shared.count, other.count);
+      shared.count =
+          other.count == 0 || shared.count == 0 ? 0 : std::max(shared.count, other.count);
     }
     if (first != 0 && resources[first - 1]->binding.set != shared.set) offset = 0;
     shared.offset = offset;
@@ -75,11 +79,13 @@ DescriptorBinding findGiven(Translator& t, const Variable& variable, DescriptorT
   for (DescriptorBinding given : *t.shader.bindings) {
     t.spend(1);
     if (given.set != where.set || given.binding != where.binding) continue;
-    const bool fits = given.type == type || (given.type == CombinedImage && isPartOfCombined(type)) ||
+    const bool fits = given.type == type ||
+                      (given.type == CombinedImage && isPartOfCombined(type)) ||
                       (given.type == InlineBlock && variable.type->storage == Storage::Uniform);
     if (!fits) continue;
     if ((given.offset | given.stride) % 4 != 0)
-      t.invalid("the offset or stride of set {}, binding {} is not a multiple of 4", where.set, where.binding);
+      t.invalid("the offset or stride of set {}, binding {} is not a multiple of 4", where.set,
+                where.binding);
     if (given.stride == 0) given.stride = bytesOf(given.type);
     return given;
   }
@@ -91,14 +97,16 @@ DescriptorBinding findGiven(Translator& t, const Variable& variable, DescriptorT
 
 void bindDescriptors(Translator& t, Variable& variable) {
   const std::optional<DescriptorType> type = descriptorTypeOf(variable);
-  if (!type) t.invalid("%{} is not a block, an image or a sampler, nor an array of them", variable.id);
+  if (!type)
+    t.invalid("%{} is not a block, an image or a sampler, nor an array of them", variable.id);
   if (t.shader.bindings) {
     variable.binding = findGiven(t, variable, *type);
   } else if (!t.hasDefaultLayout) {
     layOutByDefault(t);
   }
   if (variable.binding.table >= DescriptorBinding::kMaxTables)
-    t.overLimit("%{} lies beyond the first {} descriptor sets", variable.id, DescriptorBinding::kMaxTables);
+    t.overLimit("%{} lies beyond the first {} descriptor sets", variable.id,
+                DescriptorBinding::kMaxTables);
   std::vector<DescriptorBinding>& used = t.linkage.bindings;
   t.spend(used.size());
   if (used.empty()) used.reserve(std::min(t.globals.size(), 16U));
@@ -120,7 +128,8 @@ Value loadDescriptor(Translator& t, const Pointer& pointer, uint32_t offset, Typ
   offset += pointer.descriptorOffset;
   const auto load = [&] {
     const Value table = t.arguments.userSgpr(UserSgpr::Kind::Table, variable.binding.table);
-    return loadFromTable(t, table, pointer.dynamicDescriptorOffset, variable.binding.offset + offset, type);
+    return loadFromTable(t, table, pointer.dynamicDescriptorOffset,
+                         variable.binding.offset + offset, type);
   };
   const bool isSecond = offset == 32 && type.dwords() == 4;
   if (pointer.dynamicDescriptorOffset || (offset != 0 && !isSecond)) return load();

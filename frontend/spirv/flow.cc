@@ -5,7 +5,11 @@
 namespace gcnc::spirv {
 
 Flow::Flow(ir::Emitter& out, Arena& scratch)
-    : out_(out), scratch_(scratch), blocks_(scratch), dominators_(scratch, 1), writes_(scratch, 64) {
+    : out_(out),
+      scratch_(scratch),
+      blocks_(scratch),
+      dominators_(scratch, 1),
+      writes_(scratch, 64) {
   out.appendTo(*blocks_.push_back(&out.fn.addBlock()));
   writes_.push_back({nullptr, {}, kAbsent});
 }

@@ -32,7 +32,7 @@ class ImageAccess {
       : t_(t),
         out_(t.out),
         image_(image),
-        axes_(image.dim == Dim::Dim1D || image.dim == Dim::Buffer  ? 1
+        axes_(image.dim == Dim::Dim1D || image.dim == Dim::Buffer ? 1
               : image.dim == Dim::Dim3D || image.dim == Dim::Cube ? 3
                                                                   : 2),
         isPadded_(image.dim == Dim::Dim1D && t.target.gen == isa::Gen::Gfx9),
@@ -44,13 +44,16 @@ class ImageAccess {
   void sample(Value sampler) {
     const Opcode opcode = t_.opcode;
     const bool gathers = opcode == OpImageGather || opcode == OpImageDrefGather;
-    const bool isProjective = opcode >= OpImageSampleProjImplicitLod && opcode <= OpImageSampleProjDrefExplicitLod;
-    const bool compares = opcode == OpImageSampleDrefImplicitLod || opcode == OpImageSampleDrefExplicitLod ||
+    const bool isProjective =
+        opcode >= OpImageSampleProjImplicitLod && opcode <= OpImageSampleProjDrefExplicitLod;
+    const bool compares = opcode == OpImageSampleDrefImplicitLod ||
+                          opcode == OpImageSampleDrefExplicitLod ||
                           opcode == OpImageSampleProjDrefImplicitLod ||
                           opcode == OpImageSampleProjDrefExplicitLod || opcode == OpImageDrefGather;
     startSampling(sampler, image_.isArrayed);
     call_.op = gathers ? Op::ImageGather : Op::ImageSample;
-    Coordinates position = operandAt(4, TypeKind::Float, axes_ + (image_.isArrayed || isProjective));
+    Coordinates position =
+        operandAt(4, TypeKind::Float, axes_ + (image_.isArrayed || isProjective));
     if (compares) {
       call_.compare = operandAt(5, TypeKind::Float, 1)[0];
       call_.channels = 1;
@@ -100,7 +103,8 @@ class ImageAccess {
     readOptions(4, TypeKind::Int);
     placeTexel(2);
     const DataType& type = *t_.dataAt(3).type;
-    if (type.scalars > 4 || (type.scalarKind != TypeKind::Int && type.scalarKind != TypeKind::Float))
+    if (type.scalars > 4 ||
+        (type.scalarKind != TypeKind::Int && type.scalarKind != TypeKind::Float))
       t_.rejectType(3);
     const Coordinates texel = operandAt(3, type.scalarKind, type.scalars);
     call_.channels = (1U << texel.count) - 1;
@@ -168,17 +172,21 @@ class ImageAccess {
     if (data.size() < count) t_.rejectType(n);
     Coordinates dwords;
     for (const Value value : data.values.first(count))
-      dwords.add(kind == TypeKind::Float ? out_.resizeFloat(value, s32) : out_.resize(value, s32, data.type->isSigned));
+      dwords.add(kind == TypeKind::Float ? out_.resizeFloat(value, s32)
+                                         : out_.resize(value, s32, data.type->isSigned));
     return dwords;
   }
 
   void readOptions(uint32_t n, TypeKind levelKind) {
     using enum spv::ImageOperandsShift;
     const uint32_t mask = n < t_.length ? t_.word(n++) : 0;
-    const auto has = [&](spv::ImageOperandsShift bit) { return (mask >> static_cast<unsigned>(bit) & 1) != 0; };
+    const auto has = [&](spv::ImageOperandsShift bit) {
+      return (mask >> static_cast<unsigned>(bit) & 1) != 0;
+    };
     if (has(Bias)) call_.bias = operandAt(n++, TypeKind::Float, 1)[0];
     if (has(Lod)) call_.lod = operandAt(n++, levelKind, 1)[0];
-    for (unsigned axis = 0; has(Grad) && axis < 2; ++axis) gradients_[axis] = operandAt(n++, TypeKind::Float, axes_);
+    for (unsigned axis = 0; has(Grad) && axis < 2; ++axis)
+      gradients_[axis] = operandAt(n++, TypeKind::Float, axes_);
     if (has(ConstOffset) || has(Offset)) offset_ = operandAt(n++, TypeKind::Int, axes_);
     if (has(ConstOffsets)) readOffsets(n++);
     if (has(Sample)) sample_ = t_.dwordAt(n++);
@@ -202,7 +210,8 @@ class ImageAccess {
   }
 
   void startSampling(Value sampler, bool hasLayer) {
-    t_.require(image_.dim != Dim::Buffer && image_.dim != Dim::SubpassData, "this image cannot be sampled");
+    t_.require(image_.dim != Dim::Buffer && image_.dim != Dim::SubpassData,
+               "this image cannot be sampled");
     t_.beginFloats();
     call_.sampler = sampler;
     call_.dim = dimOf(hasLayer, true);
@@ -211,12 +220,15 @@ class ImageAccess {
   void project(Coordinates& position) {
     t_.require(!image_.isArrayed, "an image with layers cannot be sampled projectively");
     const Value divisor = position[--position.count];
-    for (unsigned axis = 0; axis < axes_; ++axis) position[axis] = out_.fdiv(position[axis], divisor);
+    for (unsigned axis = 0; axis < axes_; ++axis)
+      position[axis] = out_.fdiv(position[axis], divisor);
     if (call_.compare) call_.compare = out_.fdiv(call_.compare, divisor);
   }
 
   Coordinates measure() {
-    ir::ImageCall query{.op = Op::ImageSize, .dim = dimOf(image_.isArrayed, false), .image = call_.image,
+    ir::ImageCall query{.op = Op::ImageSize,
+                        .dim = dimOf(image_.isArrayed, false),
+                        .image = call_.image,
                         .lod = call_.op == Op::ImageGather ? out_.word(0) : call_.lod};
     query.access.isNonUniform = t_.mayIndexNonUniformly;
     Coordinates size{.count = 4};
@@ -260,7 +272,9 @@ class ImageAccess {
 
   // The hardware wants coordinates from 1 to 2 on the face. `major` is twice the largest component.
   void selectFace(Coordinates& direction, Value layer) {
-    const auto cube = [&](Op op) { return t_.real(out_.emit(op, s32, {direction[0], direction[1], direction[2]})); };
+    const auto cube = [&](Op op) {
+      return t_.real(out_.emit(op, s32, {direction[0], direction[1], direction[2]}));
+    };
     const Real major = cube(Op::CubeMa);
     const Real face = cube(Op::CubeId);
     const Real scale = major.abs().apply(Op::Rcp);
@@ -278,10 +292,12 @@ class ImageAccess {
       };
       const std::array mirrored{sign * gradient[0], sign * gradient[1], sign * gradient[2]};
       const Value down = out_.fneg(gradient[1]);
-      const std::array moves{byAxis(-mirrored[2], gradient[0], mirrored[0]), byAxis(down, mirrored[2], down)};
+      const std::array moves{byAxis(-mirrored[2], gradient[0], mirrored[0]),
+                             byAxis(down, mirrored[2], down)};
       const Real shrinks = byAxis(mirrored[0], mirrored[1], mirrored[2]) * scale * -2.0;
       gradient.count = 0;
-      for (unsigned axis = 0; axis < 2; ++axis) gradient.add(onFace[axis].mad(shrinks, moves[axis]) * scale);
+      for (unsigned axis = 0; axis < 2; ++axis)
+        gradient.add(onFace[axis].mad(shrinks, moves[axis]) * scale);
     }
   }
 
@@ -289,15 +305,19 @@ class ImageAccess {
     const bool isAttachment = image_.dim == Dim::SubpassData;
     const bool hasLayer = image_.isArrayed && image_.dim != Dim::Cube && !isAttachment;
     Coordinates position = operandAt(n, TypeKind::Int, axes_ + hasLayer);
-    t_.require(!isAttachment || t_.isStage(ir::Convention::Pixel), "only a fragment shader has input attachments");
-    t_.require(image_.isMultisampled == static_cast<bool>(sample_), "just a multisampled image takes a sample");
+    t_.require(!isAttachment || t_.isStage(ir::Convention::Pixel),
+               "only a fragment shader has input attachments");
+    t_.require(image_.isMultisampled == static_cast<bool>(sample_),
+               "just a multisampled image takes a sample");
     for (unsigned axis = 0; axis < axes_; ++axis) {
-      const Value more = isAttachment ? out_.apply(Op::FPToSI, t_.arguments.vgpr(kPositionX + axis)) : offset_[axis];
+      const Value more = isAttachment ? out_.apply(Op::FPToSI, t_.arguments.vgpr(kPositionX + axis))
+                                      : offset_[axis];
       position_.add(more ? out_.integer(Op::Add, more, position[axis]) : position[axis]);
     }
     if (isPadded_) position_.add(out_.word(0));
     if (hasLayer) position_.add(position[axes_]);
-    if (isAttachment) position_.add(readInput(t_, {static_cast<uint32_t>(spv::BuiltIn::Layer)}, s32));
+    if (isAttachment)
+      position_.add(readInput(t_, {static_cast<uint32_t>(spv::BuiltIn::Layer)}, s32));
     if (sample_) position_.add(sample_);
     call_.dim = dimOf(image_.isArrayed, false);
   }
@@ -324,7 +344,8 @@ class ImageAccess {
                         : op == Op::Store     ? Op::BufferStoreFormat
                         : op == Op::AtomicRmw ? Op::BufferAtomic
                                               : Op::BufferCmpXchg;
-    ir::Inst& inst = out_.inst(bufferOp, op != Op::Store, std::span(uses).first(count), call_.access.toAux());
+    ir::Inst& inst =
+        out_.inst(bufferOp, op != Op::Store, std::span(uses).first(count), call_.access.toAux());
     if (op != Op::Store) out_.define(inst, 0, Type::vector(std::popcount(call_.channels), s32));
     return finish(inst);
   }
@@ -353,7 +374,8 @@ class ImageAccess {
     t_.require((isFloat || type.scalarKind == TypeKind::Int) && type.scalars <= texel.count,
                "the instruction cannot have a result of this type");
     t_.bindEach([&](uint32_t n) {
-      return isFloat ? out_.resizeFloat(texel[n], type.scalar) : out_.resize(texel[n], type.scalar, type.isSigned);
+      return isFloat ? out_.resizeFloat(texel[n], type.scalar)
+                     : out_.resize(texel[n], type.scalar, type.isSigned);
     });
   }
 
@@ -390,23 +412,28 @@ void pointAtTexel(Translator& t) {
 
 }  // namespace
 
-Value emitTexelAccess(Translator& t, const Pointer& texel, Op op, Values data, ir::MemoryAccess access) {
+Value emitTexelAccess(Translator& t, const Pointer& texel, Op op, Values data,
+                      ir::MemoryAccess access) {
   const DataType& image = withoutArrays(*texel.variable->type->element);
-  return ImageAccess(t, image, loadDescriptor(t, texel, 0, image.scalar)).accessAtomically(texel.dynamic, op, data, access);
+  return ImageAccess(t, image, loadDescriptor(t, texel, 0, image.scalar))
+      .accessAtomically(texel.dynamic, op, data, access);
 }
 
 void translateImage(Translator& t) {
   switch (t.opcode) {
     case OpImageTexelPointer: return pointAtTexel(t);
     case OpSampledImage: {
-      const Value parts[] = {handleAt(t, 3, TypeKind::Image)[0], handleAt(t, 4, TypeKind::Sampler)[0]};
+      const Value parts[] = {handleAt(t, 3, TypeKind::Image)[0],
+                             handleAt(t, 4, TypeKind::Sampler)[0]};
       return t.bind(t.scratch.copy<Value>(parts));
     }
     case OpImage: return t.bind(handleAt(t, 3, TypeKind::SampledImage)[0]);
     default: break;
   }
-  const bool hasSampler = t.opcode == OpImageQueryLod || (t.opcode <= OpImageDrefGather && t.opcode != OpImageFetch);
-  const Data handle = handleAt(t, t.opcode == OpImageWrite ? 1 : 3, hasSampler ? TypeKind::SampledImage : TypeKind::Image);
+  const bool hasSampler =
+      t.opcode == OpImageQueryLod || (t.opcode <= OpImageDrefGather && t.opcode != OpImageFetch);
+  const Data handle = handleAt(t, t.opcode == OpImageWrite ? 1 : 3,
+                               hasSampler ? TypeKind::SampledImage : TypeKind::Image);
   ImageAccess access(t, hasSampler ? *handle.type->element : *handle.type, handle[0]);
   switch (t.opcode) {
     case OpImageFetch:

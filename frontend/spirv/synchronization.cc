@@ -9,7 +9,9 @@ using Mask = spv::MemorySemanticsMask;
 
 struct Semantics {
   bool has(Mask mask) const { return (bits & static_cast<uint32_t>(mask)) != 0; }
-  bool goesBothWays() const { return has(Mask::AcquireRelease) || has(Mask::SequentiallyConsistent); }
+  bool goesBothWays() const {
+    return has(Mask::AcquireRelease) || has(Mask::SequentiallyConsistent);
+  }
   bool acquires() const { return has(Mask::Acquire) || goesBothWays(); }
   bool releases() const { return has(Mask::Release) || goesBothWays(); }
   bool ordersGlobal() const {
@@ -38,7 +40,9 @@ void fence(Translator& t, Semantics semantics, bool acquires, bool releases) {
   if (!(acquires || releases) || !(isGlobal || semantics.has(Mask::WorkgroupMemory))) return;
   const ir::MemoryAccess access{
       .space = isGlobal ? AddressSpace::Global : AddressSpace::Local,
-      .ordering = !releases ? Ordering::Acquire : acquires ? Ordering::AcquireRelease : Ordering::Release,
+      .ordering = !releases  ? Ordering::Acquire
+                  : acquires ? Ordering::AcquireRelease
+                             : Ordering::Release,
       .scope = isGlobal ? semantics.scope : std::min(semantics.scope, Scope::Workgroup),
       .ordersOwnSpaceOnly = !isGlobal};
   t.out.inst(Op::Fence, 0, {}, access.toAux());
@@ -89,7 +93,8 @@ void translateBarrier(Translator& t) {
   // Old versions of glslang give barrier() no semantics, though GLSL orders shared memory by it.
   const Semantics semantics = semanticsAt(t, 2);
   const Scope execution = scopeAt(t, 1);
-  barrier(t, execution, semantics.bits == 0 && execution == Scope::Workgroup ? kOfSharedMemory : semantics);
+  barrier(t, execution,
+          semantics.bits == 0 && execution == Scope::Workgroup ? kOfSharedMemory : semantics);
 }
 
 // The operation itself is relaxed, and fences give the order.
@@ -98,7 +103,8 @@ void translateAtomic(Translator& t) {
   const Pointer pointer = t.pointerAt(first);
   const DataType& type = *pointer.type;
   Semantics semantics = semanticsAt(t, first + 1);
-  semantics.bits |= static_cast<uint32_t>(pointer.space == Space::Shared ? Mask::WorkgroupMemory : Mask::UniformMemory);
+  semantics.bits |= static_cast<uint32_t>(pointer.space == Space::Shared ? Mask::WorkgroupMemory
+                                                                         : Mask::UniformMemory);
   const ir::MemoryAccess access{
       .ordering = Ordering::Relaxed, .scope = semantics.scope, .atomicOp = atomicOpOf(t.opcode)};
   t.require((type.kind == TypeKind::Int || type.kind == TypeKind::Float) && type.bytes >= 4,

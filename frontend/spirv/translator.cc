@@ -50,7 +50,8 @@ Translator::Translator(const SpirvShader& shader, const isa::Target& target, ir:
   const uint32_t major = words[1] >> 16;
   const uint32_t minor = words[1] >> 8 & 0xff;
   if (major != 1 || minor > kNewestMinorVersion)
-    unsupported("SPIR-V {}.{} is not supported; use 1.0 to 1.{}", major, minor, kNewestMinorVersion);
+    unsupported("SPIR-V {}.{} is not supported; use 1.0 to 1.{}", major, minor,
+                kNewestMinorVersion);
   out.origin = 3;
   require(words[3] != 0, "the bound on ids is zero");
   if (words[3] > kMaxIdBound) overLimit("the bound on ids is over {}", kMaxIdBound);
@@ -64,7 +65,9 @@ void Translator::reject(const char* problem) const { invalid("{}", problem); }
 void Translator::rejectId(uint32_t id, const char* what) const {
   invalid("%{} is not {}", id, what);
 }
-void Translator::rejectType(uint32_t n) const { rejectId(word(n), "of the type that is needed here"); }
+void Translator::rejectType(uint32_t n) const {
+  rejectId(word(n), "of the type that is needed here");
+}
 void Translator::rejectSize() const {
   overLimit("with calls inlined and composites split, the shader is over {} values or {} steps",
             kMaxValues, kMaxSteps);
@@ -172,10 +175,10 @@ Entry& Translator::define(uint32_t id, Entry::Kind kind, const DataType* type) {
 
 void Translator::bind(Values values) {
   const DataType& type = resultType();
-  const bool fits = type.isNumeric()
-                        ? values.size() == type.scalars && fn.typeOf(values[0]) == type.scalar
-                        : type.isData() && std::ranges::equal(values, leavesOf(type), {},
-                                                              [&](Value v) { return fn.typeOf(v); });
+  const bool fits =
+      type.isNumeric() ? values.size() == type.scalars && fn.typeOf(values[0]) == type.scalar
+                       : type.isData() && std::ranges::equal(values, leavesOf(type), {},
+                                                             [&](Value v) { return fn.typeOf(v); });
   require(fits, "the instruction cannot have a result of this type");
   if (!type.isNumeric()) spend(values.size());
   define(word(2), Entry::Kind::Data, &type).values = values.data();

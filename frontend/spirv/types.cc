@@ -77,7 +77,8 @@ uint64_t bytesOf(const Member& member) {
   const DataType& type = *member.type;
   if (type.kind != TypeKind::Matrix || member.decorations.matrixStride == 0) return type.bytes;
   const bool isRowMajor = (member.decorations.qualifiers & kRowMajor) != 0;
-  return uint64_t{member.decorations.matrixStride} * (isRowMajor ? type.element->count : type.count);
+  return uint64_t{member.decorations.matrixStride} *
+         (isRowMajor ? type.element->count : type.count);
 }
 
 void makeStruct(Translator& t, DataType& type) {

@@ -43,7 +43,8 @@ bool makeTable(Translator& t, Variable& variable) {
   };
   variable.object = std::ranges::find_if(globals, isSame) - globals.begin();
   if (variable.object == globals.size())
-    globals.push_back({"table", AddressSpace::Constant, static_cast<uint32_t>(bytes.size()), cell, bytes});
+    globals.push_back(
+        {"table", AddressSpace::Constant, static_cast<uint32_t>(bytes.size()), cell, bytes});
   return true;
 }
 
@@ -66,7 +67,8 @@ void placeShared(Translator& t, Variable& variable) {
   const DataType& type = contentsOf(variable);
   t.require(type.isData() && !type.hasHandle, "shared memory cannot hold this type");
   if (type.bytes > t.target.limits().ldsBytes)
-    t.overLimit("%{} is larger than the {} bytes of shared memory", variable.id, t.target.limits().ldsBytes);
+    t.overLimit("%{} is larger than the {} bytes of shared memory", variable.id,
+                t.target.limits().ldsBytes);
   Vec<ir::Global>& globals = t.fn.module.globals;
   const bool isBlock = (type.qualifiers & kBlock) != 0;
   variable.object = isBlock && t.sharedBlocks != kAbsent ? t.sharedBlocks : globals.size();
@@ -116,7 +118,7 @@ class Chain {
         enterMember(pointer_, type.members[index]);
         continue;
       }
-      pointer_.descriptorArrays != 0 ? chooseDescriptor(n)
+      pointer_.descriptorArrays != 0   ? chooseDescriptor(n)
       : pointer_.space < Space::Shared ? addScalars(n, type)
                                        : addBytes(n, strideOf(pointer_));
       pointer_.type = type.element;
@@ -135,7 +137,8 @@ class Chain {
     t_.require(pointer_.space == Space::Buffer || pointer_.space == Space::Shared,
                "there is no arithmetic on this kind of pointer");
     const Value start = out_.addOffsets(pointer_.dynamic, out_.word(pointer_.offset));
-    pointer_.dynamic = out_.integer(Op::Add, start, out_.scaled(out_.resize(index, s32, true), stride));
+    pointer_.dynamic =
+        out_.integer(Op::Add, start, out_.scaled(out_.resize(index, s32, true), stride));
     alignTo(stride | std::exchange(pointer_.offset, 0));
   }
 
@@ -176,7 +179,8 @@ class Chain {
     if (pointer_.space == Space::Address) {
       const DataType& type = *t_.numbers(n, TypeKind::Int, 1).type;
       // Indices count as signed, but one of an unsigned type is not meant to be negative.
-      const Value index = out_.resize(t_.dataAt(n)[0], s64, type.isSigned || t_.opcode > OpInBoundsAccessChain);
+      const Value index =
+          out_.resize(t_.dataAt(n)[0], s64, type.isSigned || t_.opcode > OpInBoundsAccessChain);
       pointer_.dynamic = out_.apply(Op::PtrAdd, pointer_.dynamic, out_.scaled(index, stride));
       return alignTo(stride);
     }

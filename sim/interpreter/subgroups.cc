@@ -63,7 +63,8 @@ Cell combine(const Step& step, Op op, Cell a, Cell b) {
 
 // The lanes whose values make up the result of `lane`.
 uint64_t contributorsTo(const Step& step, unsigned lane) {
-  if (step.inst.op != Op::Reduce) return lowBits(step.inst.op == Op::InclusiveScan ? lane + 1 : lane);
+  if (step.inst.op != Op::Reduce)
+    return lowBits(step.inst.op == Op::InclusiveScan ? lane + 1 : lane);
   const unsigned size = step.inst.immediate(2) != 0 ? step.inst.immediate(2) : 64;
   return lowBits(size) << lane / size * size;
 }

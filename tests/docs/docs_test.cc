@@ -91,7 +91,8 @@ TEST(Manual, Simulator) {
   Builder b(shader);
   const Value array = b.kernelArgument(Type::pointer(AddressSpace::Global));
   const Value factor = b.kernelArgument(Type::f32());
-  const Value cell = b.element(array, b.add(b.mul(b.workgroupId(0), b.i32(64)), b.workitemId(0)), 4);
+  const Value cell =
+      b.element(array, b.add(b.mul(b.workgroupId(0), b.i32(64)), b.workitemId(0)), 4);
   b.store(b.fmul(b.load(Type::f32(), cell), factor), cell);
   const ShaderBinary binary = valueOf(compileShader(shader, kGfx900));
 #include "tests/docs/simulator.1.inc"

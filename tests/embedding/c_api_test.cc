@@ -10,9 +10,9 @@
 #include <memory>
 #include <sstream>
 
+#include "gcnc/tests/embedding/samples.h"
 #include "tests/embedding/c_shaders.h"
 #include "tests/embedding/failing_heap.h"
-#include "gcnc/tests/embedding/samples.h"
 
 namespace gcnc::test {
 namespace {

@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "gcnc/benchmarks/builder_shaders.h"
-#include "tests/embedding/failing_heap.h"
 #include "gcnc/tests/embedding/samples.h"
+#include "tests/embedding/failing_heap.h"
 
 namespace gcnc::test {
 namespace {

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 #include "gcnc/amdgcn/abi/system_inputs.h"
 #include "gcnc/amdgcn/isa/fields.h"
@@ -12,6 +11,7 @@
 #include "gcnc/api/shader_state.h"
 #include "gcnc/ir/verifier.h"
 #include "gcnc/support/bits.h"
+#include "gcnc/support/float_bits.h"
 
 namespace gcnc {
 namespace {
@@ -61,21 +61,6 @@ Value makeConstant(State& s, Type type, uint64_t bits, bool fill) {
   }
   if (!type.isVector()) return value;
   return s.add(Op::BuildVector, type, s.arena.array<ir::Operand>(type.count(), s.unwrap(value)));
-}
-
-// Rounds to nearest, and ties to even.
-uint16_t halfBits(double number) {
-  constexpr int kFractionBits = 10;
-  constexpr int kLeastExponent = -14;
-  constexpr double kInfinityBits = 0x7c00;
-  const uint16_t sign = std::signbit(number) ? 0x8000 : 0;
-  if (std::isnan(number)) return sign | 0x7e00;
-  const double size = std::min(std::fabs(number), 65536.0);
-  const int exponent = size != 0 ? std::max(std::ilogb(size), kLeastExponent) : kLeastExponent;
-  const double steps = std::ldexp(size, kFractionBits - exponent);
-  const double bits =
-      ((exponent - kLeastExponent) << kFractionBits) + steps - std::remainder(steps, 1);
-  return sign | static_cast<uint16_t>(std::min(bits, kInfinityBits));
 }
 
 uint32_t checkedAlign(const State& s, uint32_t align) {
@@ -242,13 +227,10 @@ Value Builder::signedConstant(Type type, int64_t number) {
 
 Value Builder::floatConstant(Type type, double number) {
   return State::guarded(state_, [&](State& s) {
-    switch (type.isPointer() ? 0 : type.elementBits()) {
-      case 16: return makeConstant(s, type, halfBits(number), false);
-      case 32:
-        return makeConstant(s, type, std::bit_cast<uint32_t>(static_cast<float>(number)), false);
-      case 64: return makeConstant(s, type, std::bit_cast<uint64_t>(number), false);
-      default: s.misuse("a float has 16, 32 or 64 bits, and {} has not", ir::nameOf(type));
-    }
+    const unsigned width = type.isPointer() ? 0 : type.elementBits();
+    if (width != 16 && width != 32 && width != 64)
+      s.misuse("a float has 16, 32 or 64 bits, and {} has not", ir::nameOf(type));
+    return makeConstant(s, type, floatBits(number, width), false);
   });
 }
 

@@ -156,6 +156,7 @@ class Builder {
     Value second;
   };
 
+  // It and its handles may be used until the shader is destroyed or assigned to.
   explicit Builder(Shader& shader) : state_(shader.state_.get()) {}
 
   // An invalid type if `value` is not of this shader.

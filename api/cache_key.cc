@@ -68,7 +68,7 @@ void addBody(Hasher& hasher, const ir::Function& fn) {
 std::array<uint8_t, 16> keyOf(const Shader& shader, const CompileOptions& options) {
   const ShaderState& state = ShaderState::of(shader);
   // Only the copy is complete, and known to be valid.
-  Heap heap(state.heap.options());
+  Heap heap({.maxBytes = state.heap.options().maxBytes});  // threads may share the shader
   Arena arena(heap);
   ir::Module module(arena);
   const ir::Function& fn = state.copyTo(module, arena);

@@ -44,7 +44,7 @@ struct MachineOperand {
 
 enum class OutputModifier : uint8_t { None, Times2, Times4, Half };
 
-// Name the fields that you set, in this order: new ones may come between them.
+// Name the fields that you set, in this order.
 struct MachineInstruction {
   // As LLVM's assembler spells it for the chip. Without _e32 or _e64, the shortest form that fits.
   std::string mnemonic;

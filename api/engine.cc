@@ -1,6 +1,7 @@
 #include "gcnc/api/engine.h"
 
 #include <algorithm>
+#include <cfenv>
 
 #include "gcnc/amdgcn/graphics/config.h"
 #include "gcnc/amdgcn/output/assembly.h"
@@ -14,6 +15,20 @@ namespace {
 
 constexpr int64_t kMaxWorkgroupSize = 1024;
 constexpr int64_t kLastSgpr = 105;
+
+// A game may have changed the rounding, flushed denormals or turned traps on.
+class DefaultFloatMode {
+ public:
+  DefaultFloatMode() {
+    std::fegetenv(&host_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultFloatMode(const DefaultFloatMode&) = delete;
+  ~DefaultFloatMode() { std::fesetenv(&host_); }
+
+ private:
+  std::fenv_t host_{};
+};
 
 template <typename Field>
 void set(Field& field, int64_t value, std::string_view name, int64_t least, int64_t most) {
@@ -131,6 +146,7 @@ ShaderBinary finish(ir::Module& module, Stage stage, const isa::Target& target,
 // failure the host needs it back.
 template <typename Compile>
 auto Engine::withinLimit(Compile compile) {
+  const DefaultFloatMode floatMode;
   for (bool mayRetry = workspace_.reservedBytes() != 0 && heap.options().maxBytes != 0;;) {
     try {
       return compile();
@@ -154,6 +170,12 @@ ShaderBinary Engine::compile(const Shader& shader, const CompileOptions& options
 
 SpirvBinary Engine::compile(const SpirvShader& shader, const CompileOptions& options) {
   const isa::Target target = targetOf(options);
+  if (options.userSgprs != -1 || options.scratchAddressSgpr != -1 ||
+      options.scratchOffsetSgpr != -1) {
+    fail(ErrorKind::InvalidInput,
+         "gcnc lays out the SGPRs of a SPIR-V shader; leave userSgprs, scratchAddressSgpr and "
+         "scratchOffsetSgpr at -1");
+  }
   return withinLimit([&] {
     ir::Module& module = workspace_.newModule();
     ShaderLinkage linkage;

@@ -47,7 +47,7 @@ struct CompileOptions {
 
   uint32_t constant32HighBits = 0;  // the upper half of every AddressSpace::Constant32 pointer
 
-  // The rest of the register layout, for every stage but Kernel.
+  // The rest of the register layout, for every stage but Kernel. SPIR-V refuses the first three.
   int userSgprs = -1;           // how many you load; else as far as the SGPR arguments reach
   int scratchAddressSgpr = -1;  // the first of two that replace the scratch relocations
   int scratchOffsetSgpr = -1;   // where the wave's scratch offset is, if not after all other inputs

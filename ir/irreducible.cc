@@ -21,7 +21,9 @@ class Dispatcher {
   Dispatcher(Function& fn, const Cycles& cycles, Arena& scratch)
       : fn_(fn),
         cycles_(cycles),
+        scratch_(scratch),
         emitter_(fn),
+        pools_(scratch),
         nodes_(scratch.array<Node>(fn.blocks.size())),
         labelVariable_(addVariable(fn, s32)) {}
 
@@ -29,7 +31,7 @@ class Dispatcher {
     findTargets();
     assignLabels();
     for (const Cycles::SideEntry& entry : cycles_.sideEntries)
-      reroute(*entry.from, *entry.to, *entry.outermost);
+      reroute(lastOnEdge(*entry.from, *entry.to), *entry.to, *entry.outermost);
     for (Block* block : cycles_.postorder) {
       while (nodeOf(*block).dispatcher != nullptr && !block->preds.empty())
         reroute(*block->preds.back(), *block, *block);
@@ -55,6 +57,13 @@ class Dispatcher {
     Block* dispatcher = nullptr;
     Block* openBlock = nullptr;
     Block* lastTarget = nullptr;
+  };
+
+  struct Pool {
+    Type type;
+    Vec<uint32_t> variables;
+    const Block* user = nullptr;
+    uint32_t takenCount = 0;
   };
 
   Node& nodeOf(const Block& block) { return nodes_[block.index]; }
@@ -92,10 +101,27 @@ class Dispatcher {
     }
   }
 
+  // A lane is on its way to one block at a time, so all blocks can share the variables of their
+  // phis. Each variable costs a phi in every dispatcher.
+  uint32_t takeVariable(Type type, const Block& block) {
+    Pool* const* found = std::ranges::find(pools_, type, &Pool::type);
+    Pool* pool = found != pools_.end()
+                     ? *found
+                     : pools_.push_back(scratch_.make<Pool>(Pool{type, Vec<uint32_t>(scratch_)}));
+    if (std::exchange(pool->user, &block) != &block) pool->takenCount = 0;
+    if (pool->takenCount == pool->variables.size())
+      pool->variables.push_back(addVariable(fn_, type));
+    return pool->variables[pool->takenCount++];
+  }
+
+  // The writes get a block on each edge.
   void demotePhis(Block& block) {
+    if (block.insts[0]->op != Op::Phi) return;
+    for (Block* pred : scratch_.copy<Block*>(block.preds))
+      splitEdge(fn_, *pred, successorIndex(*pred, block));
     for (uint32_t n = 0; block.insts[n]->op == Op::Phi; ++n) {
       Inst& phi = *block.insts[n];
-      const uint32_t variable = addVariable(fn_, fn_.typeOf(phi.def()));
+      const uint32_t variable = takeVariable(fn_.typeOf(phi.def()), block);
       emitter_.origin = phi.origin;
       for (uint32_t slot = 0; slot < block.preds.size(); ++slot) {
         emitter_.appendTo(*block.preds[slot]);
@@ -106,6 +132,14 @@ class Dispatcher {
       phi.useCount = 0;
       phi.aux = variable;
     }
+  }
+
+  // `from`, or the block that demotePhis() has put on its edge.
+  Block& lastOnEdge(Block& from, const Block& to) const {
+    for (Block* next : from.successors()) {
+      if (next->index >= nodes_.size() && next->succs[0] == &to) return *next;
+    }
+    return from;
   }
 
   void reroute(Block& from, const Block& to, const Block& header) {
@@ -131,7 +165,9 @@ class Dispatcher {
 
   Function& fn_;
   const Cycles& cycles_;
+  Arena& scratch_;
   Emitter emitter_;
+  Vec<Pool*> pools_;
   std::span<Node> nodes_;  // for the original blocks
   uint32_t labelVariable_;
 };

@@ -79,6 +79,8 @@ struct Attributes {
   uint16_t minWaves = 0;  // for each SIMD
 
   bool isExported = true;             // false if only calls from its own module reach the function
+  bool isWeak = false;                // another object may define its symbol too
+  bool isHidden = false;              // its symbol does not leave the linked file
   bool hasUniformWorkgroups = false;  // the grid is a multiple of the workgroup size
   uint8_t runtimeServices = 0;
   uint8_t reservedInputs = 0;

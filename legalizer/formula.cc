@@ -1,23 +1,9 @@
 #include "gcnc/legalizer/formula.h"
 
-#include <bit>
-#include <cmath>
-
 #include "gcnc/legalizer/fold.h"
+#include "gcnc/support/float_bits.h"
 
 namespace gcnc::legalizer {
-namespace {
-
-uint64_t halfBitsOf(double number) {
-  const uint64_t sign = std::signbit(number) ? 0x8000 : 0;
-  if (number == 0) return sign;
-  if (!std::isfinite(number)) return sign | (std::isnan(number) ? 0x7e00 : 0x7c00);
-  constexpr unsigned kDroppedBits = 52 - 10;
-  const uint64_t rebiased = std::bit_cast<uint64_t>(std::abs(number) * 0x1p-1008);
-  return sign | (rebiased + (uint64_t{1} << (kDroppedBits - 1))) >> kDroppedBits;
-}
-
-}  // namespace
 
 Int IntTerm::as(Builder& builder, Type type) const {
   return expr ? expr : builder.constant(type, number);
@@ -33,9 +19,7 @@ Int Builder::constant(Type type, int64_t number) {
 }
 
 Float Builder::floatConstant(Type type, double number) {
-  if (type.bits() == 16) return expr(fn.constant(s16, halfBitsOf(number)));
-  if (type.bits() == 64) return expr(fn.constant(s64, std::bit_cast<uint64_t>(number)));
-  return expr(fn.constant(s32, std::bit_cast<uint32_t>(static_cast<float>(number))));
+  return expr(fn.constant(Type::scalar(type.bits()), floatBits(number, type.bits())));
 }
 
 Inst& Builder::create(Op op, unsigned defCount, ir::Operands uses, uint64_t aux, uint16_t flags) {

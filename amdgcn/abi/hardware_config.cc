@@ -46,8 +46,8 @@ uint32_t packRsrc1(const HardwareConfig& config, const ir::Attributes& attribute
 uint32_t packRsrc2(const HardwareConfig& config, Convention convention, const SystemInputs& inputs,
                    const isa::Target& target) {
   // A shader part may have more SGPR arguments than the hardware can load.
-  const unsigned userSgprs = std::min<unsigned>(
-      inputs.userSgprCount, isGraphics(convention) && target.gen >= Gen::Gfx9 ? 32 : 16);
+  const unsigned userSgprs =
+      std::min<unsigned>(inputs.userSgprCount, maxUserSgprs(convention, target));
   const uint32_t ldsBlocks = divideUp(config.ldsBytes, target.gen == Gen::Gfx6 ? 256 : 512);
   uint32_t word =
       rsrc2::kScratchEnable.put(config.scratchBytes != 0) | rsrc2::kUserSgprCount.put(userSgprs);
@@ -67,6 +67,10 @@ uint32_t packRsrc2(const HardwareConfig& config, Convention convention, const Sy
 
 unsigned workgroupSizeOf(const ir::Attributes& attributes, const isa::Target& target) {
   return isGraphics(attributes.convention) ? target.waveSize : attributes.maxWorkgroupSize;
+}
+
+unsigned maxUserSgprs(Convention convention, const isa::Target& target) {
+  return isGraphics(convention) && target.gen >= Gen::Gfx9 ? 32 : 16;
 }
 
 void checkScratchBytes(const ir::Function& fn, uint64_t bytes, const isa::Target& target) {

@@ -32,6 +32,9 @@ struct HardwareConfig {
 // The lanes that must run at once.
 unsigned workgroupSizeOf(const ir::Attributes& attributes, const isa::Target& target);
 
+// How many the hardware can load.
+unsigned maxUserSgprs(ir::Convention convention, const isa::Target& target);
+
 // Refuses more scratch memory for each lane than a wave can have.
 void checkScratchBytes(const ir::Function& fn, uint64_t bytes, const isa::Target& target);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gcnc/amdgcn/abi/hardware_config.h"
 #include "gcnc/amdgcn/abi/register_values.h"
 #include "gcnc/ir/diagnostic.h"
 #include "gcnc/support/bits.h"
@@ -142,15 +143,29 @@ class Planner {
     take(sgprs_, 0);
     inputs_.userSgprCount = sgprs_.next;
     if (attributes.convention == Convention::Compute) placeIds({});
+    bool readsSystemSgpr = std::ranges::count(inputs_.hasWorkgroupId, true) != 0;
     for (uint32_t i = 0; i < fn_.parameters.size(); ++i) {
-      if (fn_.parameters[i].isPrimitiveMask) placeArgument(i, sgprs_);
+      if (!fn_.parameters[i].isPrimitiveMask) continue;
+      placeArgument(i, sgprs_);
+      readsSystemSgpr |= needs_.argumentBlocks[i] != nullptr;
     }
+    // Otherwise it may be a later part, whose arguments the hardware does not load.
+    if (readsSystemSgpr || attributes.userSgprs >= 0) checkUserSgprs();
     if (attributes.scratchAddressSgpr >= 0) {
       sgprs_.next = attributes.scratchAddressSgpr;
       take(sgprs_, 2);
     }
     sgprs_.next = attributes.scratchOffsetSgpr >= 0 ? attributes.scratchOffsetSgpr : sgprs_.end;
     layout_.scratchOffset = take(sgprs_);
+  }
+
+  void checkUserSgprs() const {
+    const unsigned most = maxUserSgprs(fn_.attributes.convention, ctx_.target);
+    if (inputs_.userSgprCount > most) {
+      ir::failIn(fn_, ErrorKind::OverLimit,
+                 "it has {} user SGPRs, but the hardware loads at most {}; pass a pointer instead",
+                 inputs_.userSgprCount, most);
+    }
   }
 
   // An input that is neither read nor reserved gets no registers, and the later ones move down.

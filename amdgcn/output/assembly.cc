@@ -105,10 +105,15 @@ class AssemblyWriter {
     for (const uint32_t word : registers.words()) line("\t.long\t{}", word);
   }
 
+  void declare(std::string_view symbol, const ir::Function& fn) {
+    if (fn.attributes.isHidden) line("\t.hidden\t{}", symbol);
+    line("\t.{}\t{}", fn.attributes.isWeak ? "weak" : "globl", symbol);
+  }
+
   void code(const abi::PassContext& function) {
     const std::string symbol = symbolText(function.fn.name);
     line("\t.text");
-    line("\t.globl\t{}", symbol);
+    declare(symbol, function.fn);
     line("\t.p2align\t{}", std::countr_zero(isa::Image::kAlignment));
     line("\t.type\t{},@function", symbol);
     line("{}:", symbol);
@@ -176,12 +181,13 @@ class AssemblyWriter {
   }
 
   // .amdhsa_kernel cannot spell a quote or a backslash.
-  void descriptorAsData(std::string_view name, const abi::KernelDescriptor& kernel) {
+  void descriptorAsData(const ir::Function& fn, const abi::KernelDescriptor& kernel) {
+    const std::string_view name = fn.name;
     constexpr size_t kEntryWord = offsetof(abi::KernelDescriptor, entryOffset) / 4;
     const auto words = std::bit_cast<std::array<uint32_t, sizeof(kernel) / 4>>(kernel);
     const std::string symbol = symbolText(std::string(name).append(kDescriptorSuffix));
-    line("\t.protected\t{}", symbolText(name));
-    line("\t.globl\t{}", symbol);
+    if (!fn.attributes.isHidden) line("\t.protected\t{}", symbolText(name));
+    declare(symbol, fn);
     line("\t.type\t{},@object", symbol);
     line("\t.size\t{}, {}", symbol, sizeof(kernel));
     line("{}:", symbol);
@@ -196,7 +202,7 @@ class AssemblyWriter {
     line("\t.section\t.rodata,\"a\",@progbits");
     line("\t.p2align\t{}, 0x0", std::countr_zero(sizeof(kernel)));
     if (function.fn.name.find_first_of("\"\\") != std::string_view::npos)
-      return descriptorAsData(function.fn.name, kernel);
+      return descriptorAsData(function.fn, kernel);
     line("\t.amdhsa_kernel {}", symbolText(function.fn.name));
     directive("group_segment_fixed_size", kernel.groupSegmentBytes);
     directive("private_segment_fixed_size", kernel.privateSegmentBytes);

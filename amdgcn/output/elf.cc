@@ -97,10 +97,14 @@ class ElfWriter {
 
   // `section` is a SectionId until numberSections() has run, or zero if the symbol is undefined.
   uint32_t addSymbol(uint32_t name, uint8_t type, uint16_t section, uint64_t value, uint64_t size,
-                     uint8_t visibility = STV_DEFAULT) {
-    symbols_.push_back({name, static_cast<uint8_t>(ELF64_ST_INFO(STB_GLOBAL, type)), visibility,
+                     uint8_t binding = STB_GLOBAL, uint8_t visibility = STV_DEFAULT) {
+    symbols_.push_back({name, static_cast<uint8_t>(ELF64_ST_INFO(binding, type)), visibility,
                         section, value, size});
     return symbols_.size() - 1;
+  }
+
+  static uint8_t bindingOf(const ir::Function& fn) {
+    return fn.attributes.isWeak ? STB_WEAK : STB_GLOBAL;
   }
 
   uint32_t scratchSymbol(isa::Fixup fixup) {
@@ -118,9 +122,10 @@ class ElfWriter {
     textBytes_ = start + bytesOf(function.image.words).size();
     const bool isKernel = object_.describes(function);
     // A descriptor can point at its code only if no other module can take the symbol over.
-    const uint32_t symbol =
-        addSymbol(addString(function.fn.name), STT_FUNC, kText, start, function.image.codeBytes,
-                  isKernel ? STV_PROTECTED : STV_DEFAULT);
+    const uint8_t unlessHidden = isKernel ? STV_PROTECTED : STV_DEFAULT;
+    const uint32_t symbol = addSymbol(addString(function.fn.name), STT_FUNC, kText, start,
+                                      function.image.codeBytes, bindingOf(function.fn),
+                                      function.fn.attributes.isHidden ? STV_HIDDEN : unlessHidden);
     for (const isa::Relocation relocation : function.image.relocations) {
       if (relocation.kind == isa::Fixup::ConstantData) continue;
       textRelocations_.push_back(
@@ -136,7 +141,8 @@ class ElfWriter {
     const uint64_t start = bytesOf(descriptors_).size();
     descriptors_.push_back(abi::describeKernel(kernel.frame, kernel.config, object_.target));
     addSymbol(addString(kernel.fn.name, kDescriptorSuffix), STT_OBJECT, kDescriptors, start,
-              sizeof(abi::KernelDescriptor));
+              sizeof(abi::KernelDescriptor), bindingOf(kernel.fn),
+              kernel.fn.attributes.isHidden ? STV_HIDDEN : STV_DEFAULT);
     descriptorRelocations_.push_back(
         {start + kField, ELF64_R_INFO(codeSymbol, kRelative64Relocation), kField});
   }

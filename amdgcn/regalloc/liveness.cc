@@ -5,8 +5,8 @@
 #include <ranges>
 
 #include "gcnc/amdgcn/regalloc/units.h"
+#include "gcnc/ir/diagnostic.h"
 #include "gcnc/support/bits.h"
-#include "gcnc/support/error.h"
 
 namespace gcnc::regalloc {
 namespace {
@@ -158,7 +158,8 @@ class Liveness {
 
 }  // namespace
 
-void findLiveness(const exec::WaveGraph& graph, Units& units, Arena& scratch) {
+void findLiveness(const ir::Function& fn, const exec::WaveGraph& graph, Units& units,
+                  Arena& scratch) {
   Liveness liveness(graph, units, scratch);
   uint64_t liveIns = 0;
   for (const WaveBlock* block : std::views::reverse(graph.blocks)) {
@@ -166,9 +167,9 @@ void findLiveness(const exec::WaveGraph& graph, Units& units, Arena& scratch) {
     const UnitBlock& own = units.blocks[block->index];
     for (const UnitWord word : own.liveIn) liveIns += std::popcount(word.bits);
     if (liveIns > kMaxLiveIns) {
-      fail(ErrorKind::OverLimit,
-           "summed over the blocks of a function, more than {} dwords are live; nest less deeply",
-           kMaxLiveIns);
+      ir::failIn(fn, ErrorKind::OverLimit,
+                 "summed over its blocks, more than {} dwords are live; nest less deeply",
+                 kMaxLiveIns);
     }
   }
   liveness.addUnitsFromOutsideLoops();

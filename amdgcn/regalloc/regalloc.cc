@@ -28,7 +28,7 @@ bool tryWithoutSpills(abi::PassContext& ctx, const Units& units) {
 
 void allocateRegisters(abi::PassContext& ctx) {
   Units units = numberUnits(ctx);
-  findLiveness(*ctx.waveGraph, units, ctx.scratch);
+  findLiveness(ctx.fn, *ctx.waveGraph, units, ctx.scratch);
   if (ctx.options.optimizes) hoistLoads(ctx, units);
   if (!tryWithoutSpills(ctx, units)) assignRegisters(ctx, units, Budget(ctx, units, true));
 }

@@ -114,7 +114,8 @@ struct Units {
 Units numberUnits(abi::PassContext& ctx);
 
 // Fills in UnitBlock::liveIn, Inst::mark, Unit::isUsed and the pressures.
-void findLiveness(const exec::WaveGraph& graph, Units& units, Arena& scratch);
+void findLiveness(const ir::Function& fn, const exec::WaveGraph& graph, Units& units,
+                  Arena& scratch);
 
 // Calls `visit(phi, source)` for the phis that get an operand on an edge of `file`'s graph.
 template <typename Visit>

@@ -63,8 +63,10 @@ void deliver(const void* bytes, size_t count, void* buffer, size_t* size) {
 }
 
 const Shader& shaderOf(const gcnc_shader* shader) {
-  if (shader == nullptr)
-    fail(ErrorKind::OverLimit, "the shader is null; there was no memory for it");
+  if (shader == nullptr) {
+    fail(ErrorKind::OverLimit,
+         "the shader is null; there was no memory for it, or its gcnc_memory was not valid");
+  }
   return shader->shader;
 }
 
@@ -74,9 +76,17 @@ const Shader& shaderOf(const gcnc_shader* shader) {
 // NOLINTBEGIN(readability-identifier-naming): parameters keep the names of the C header
 using namespace gcnc::c;
 
+static_assert(GCNC_SLOT_CLIP_DISTANCES == gcnc::Varying::kClipDistances &&
+              GCNC_SLOT_CULL_DISTANCES == gcnc::Varying::kCullDistances &&
+              GCNC_SLOT_VIEWPORT_INDEX == gcnc::Varying::kViewportIndex &&
+              GCNC_SLOT_PRIMITIVE_ID == gcnc::Varying::kPrimitiveId &&
+              GCNC_SLOT_POINT_COORD == gcnc::Varying::kPointCoord &&
+              GCNC_CODE_ALIGNMENT == gcnc::ShaderBinary::kCodeAlignment);
+
 const char* gcnc_version() { return gcnc::kVersion.data(); }
 
 void gcnc_options_init(gcnc_options* options, size_t size, uint16_t chip) {
+  if (options == nullptr) return;
   gcnc_options defaults = defaultOptions();
   defaults.size = size;
   defaults.chip = chip;

@@ -117,6 +117,13 @@ typedef struct gcnc_vertex_attribute {  // gcnc::VertexAttribute
   uint32_t divisor;
 } gcnc_vertex_attribute;
 
+// The slots after the 32 locations.
+#define GCNC_SLOT_CLIP_DISTANCES 32  // and the next
+#define GCNC_SLOT_CULL_DISTANCES 34  // and the next
+#define GCNC_SLOT_VIEWPORT_INDEX 36
+#define GCNC_SLOT_PRIMITIVE_ID 37
+#define GCNC_SLOT_POINT_COORD 38
+
 typedef struct gcnc_varying {  // gcnc::Varying
   uint8_t slot;
   uint8_t components;
@@ -211,7 +218,9 @@ typedef struct gcnc_statistics {  // gcnc::ShaderStatistics
   gcnc_occupancy_limit limit;
 } gcnc_statistics;
 
-// It owns all that it points to, and may outlive its compiler.
+#define GCNC_CODE_ALIGNMENT 256
+
+// It owns all that it points to, and may outlive its compiler. No pointer in it is null.
 typedef struct gcnc_binary {  // gcnc::SpirvBinary
   uint16_t chip;
   gcnc_stage stage;

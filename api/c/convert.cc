@@ -76,7 +76,9 @@ std::optional<absl::Span<const To>> optionalList(const From* items, size_t count
 
 template <typename T>
 void show(const std::vector<T>& list, const T*& items, size_t& count) {
-  items = list.data();
+  // A caller may pass the list on, and there a null pointer would ask for the default.
+  static constexpr T kNothing{};
+  items = list.empty() ? &kNothing : list.data();
   count = list.size();
 }
 

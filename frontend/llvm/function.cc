@@ -54,6 +54,18 @@ std::optional<Convention> conventionOf(const llvm::Function& function) {
   }
 }
 
+std::string conventionName(llvm::CallingConv::ID id) {
+  switch (id) {
+    case llvm::CallingConv::AMDGPU_GS: return "amdgpu_gs";
+    case llvm::CallingConv::AMDGPU_HS: return "amdgpu_hs";
+    case llvm::CallingConv::AMDGPU_LS: return "amdgpu_ls";
+    case llvm::CallingConv::AMDGPU_ES: return "amdgpu_es";
+    case llvm::CallingConv::AMDGPU_Gfx: return "amdgpu_gfx";
+    case llvm::CallingConv::AMDGPU_CS_Chain: return "amdgpu_cs_chain";
+    default: return fmt::format("cc{}", id);
+  }
+}
+
 bool isExported(const llvm::Function& function) {
   if (function.empty() || function.hasAvailableExternallyLinkage()) return false;
   return !function.hasLocalLinkage() || conventionOf(function) != Convention::Callable;
@@ -113,6 +125,12 @@ void translate(const llvm::Module& source, ir::Module& result, Arena& scratch,
   module.target = target;
   if (!source.getModuleInlineAsm().empty())
     fail(ErrorKind::Unsupported, "inline assembly is not supported; remove the 'module asm' lines");
+  for (const std::string_view list : {"llvm.global_ctors", "llvm.global_dtors"}) {
+    const llvm::GlobalVariable* variable = source.getNamedGlobal(list);
+    if (variable != nullptr && variable->hasInitializer() &&
+        !variable->getInitializer()->isNullValue())
+      fail(ErrorKind::Unsupported, "nothing would run @{}; call them from a kernel", list);
+  }
   for (const llvm::Function& function : source) {
     if (isExported(function)) module.indexOf(function);
   }
@@ -156,15 +174,17 @@ void Translator::readAttributes() {
   const std::optional<Convention> convention = conventionOf(source_);
   if (!convention) {
     unsupported(
-        "calling convention {} is not supported; use amdgpu_kernel, amdgpu_cs, amdgpu_vs, "
+        "the calling convention {} is not supported; use amdgpu_kernel, amdgpu_cs, amdgpu_vs, "
         "amdgpu_ps or the default",
-        source_.getCallingConv());
+        conventionName(source_.getCallingConv()));
   }
   if (source_.isVarArg()) unsupported("variadic functions are not supported");
 
   ir::Attributes& attributes = fn_.attributes;
   attributes.convention = *convention;
   attributes.isExported = isExported(source_);
+  attributes.isWeak = source_.isWeakForLinker();
+  attributes.isHidden = source_.hasHiddenVisibility();
   attributes.floatMode.isIeee =
       *convention == Convention::Kernel || *convention == Convention::Callable;
   for (const Exemption& row : kExemptions) {

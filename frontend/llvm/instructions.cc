@@ -149,7 +149,7 @@ void Translator::translate(const Instruction& inst) {
     case Instruction::Alloca: {
       const auto& alloca = cast<llvm::AllocaInst>(inst);
       const auto* count = llvm::dyn_cast<llvm::ConstantInt>(alloca.getArraySize());
-      if (count == nullptr || out_.block().index >= firstLoopBlock_)
+      if (count == nullptr || blockOf(inst.getParent()).index >= firstLoopBlock_)
         unsupported("the stack cannot grow; give the alloca a constant size, in the entry block");
       if (alloca.getAddressSpace() != static_cast<unsigned>(AddressSpace::Private))
         refuse(ErrorKind::InvalidInput, "an alloca must be in addrspace(5)");
@@ -207,9 +207,12 @@ Value Translator::operation(const llvm::Operator& source) {
       requireAddress(typeOf(source.getType()));
       requireAddress(typeOf(source.getOperand(0)->getType()));
       return convert(Op::AddrSpaceCast, source);
-    case Instruction::FPExt: return convert(Op::FPExt, source, floatFlags(source));
+    case Instruction::FPExt:
+      if (source.getOperand(0)->getType()->getScalarType()->isBFloatTy())
+        return extendBfloat(source);
+      return convert(Op::FPExt, source, floatFlags(source));
     case Instruction::FPTrunc:
-      requireIeeeFloat(source.getType());
+      if (source.getType()->getScalarType()->isBFloatTy()) return roundToBfloat(source);
       return convert(Op::FPTrunc, source, floatFlags(source));
     case Instruction::FPToSI:
     case Instruction::FPToUI:
@@ -272,6 +275,30 @@ Value Translator::binary(Op op, const llvm::User& source, uint16_t flags) {
 Value Translator::convert(Op op, const llvm::User& source, uint16_t flags) {
   const Value value = get(source.getOperand(0));
   return out_.emit(op, typeOf(source.getType()), {value}, 0, flags);
+}
+
+// A bfloat is the upper half of a float.
+Value Translator::extendBfloat(const llvm::User& source) {
+  const Type type = typeOf(source.getType());
+  const Type floats = Type::vector(type.count(), ir::s32);
+  const Value bits = resize(get(source.getOperand(0)), floats, Op::ZExt);
+  const Value single = out_.emit(Op::Shl, floats, {bits, integer(floats, 16)});
+  return type == floats ? single : out_.emit(Op::FPExt, type, {single});
+}
+
+Value Translator::roundToBfloat(const llvm::User& source) {
+  constexpr uint32_t kQuietBit = 1 << 22;
+  const Value x = get(source.getOperand(0));
+  const Type type = fn_.typeOf(x);
+  if (type.elementBits() != 32) unsupported("only a float can be rounded to bfloat");
+  const auto with = [&](Op op, Value value, uint32_t bits) {
+    return out_.emit(op, type, {value, integer(type, bits)});
+  };
+  const Value isOdd = with(Op::And, with(Op::LShr, x, 16), 1);
+  const Value rounded = with(Op::Add, out_.emit(Op::Add, type, {x, isOdd}), 0x7fff);
+  const Value result = out_.emit(
+      Op::Select, type, {compare(FloatPredicate::Uno, x, x), with(Op::Or, x, kQuietBit), rounded});
+  return resize(with(Op::LShr, result, 16), typeOf(source.getType()), Op::ZExt);
 }
 
 Value Translator::compare(IntPredicate predicate, Value left, Value right) {

@@ -165,12 +165,20 @@ bool lacks(const isa::Target& target, id::ID which) {
   }
 }
 
+bool isForOldCodeObject(const llvm::Module& module) {
+  const auto* version = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(
+      module.getModuleFlag("amdhsa_code_object_version"));
+  return version != nullptr && version->getValue().ult(500);
+}
+
 bool isSet(const llvm::Value* flag) { return !llvm::cast<llvm::ConstantInt>(flag)->isZero(); }
 
 }  // namespace
 
 void Translator::intrinsic(const llvm::CallInst& inst, const llvm::Function& callee) {
   const id::ID which = callee.getIntrinsicID();
+  if (which == id::amdgcn_implicitarg_ptr && isForOldCodeObject(*callee.getParent()))
+    unsupported("hidden arguments lie as in code object version 5; compile the source for that");
   if (which < kDirectOps.size() && kDirectOps[which] != Op::Constant)
     return direct(inst, kDirectOps[which]);
   if (std::ranges::find(kDropped, which) != std::end(kDropped)) return;
@@ -183,6 +191,10 @@ void Translator::intrinsic(const llvm::CallInst& inst, const llvm::Function& cal
     case id::memmove: return transferMemory(inst, Op::MemMove);
     case id::memset:
     case id::memset_inline: return transferMemory(inst, Op::MemSet);
+    case id::masked_load:
+    case id::masked_store:
+    case id::masked_gather:
+    case id::masked_scatter: return maskedAccess(inst);
     case id::amdgcn_buffer_wbinvl1:
     case id::amdgcn_buffer_wbinvl1_sc:
     case id::amdgcn_buffer_wbinvl1_vol:

@@ -133,6 +133,24 @@ Source::~Source() = default;
 
 std::string Source::triple() const { return module_->getTargetTriple().str(); }
 
+std::string Source::features() const {
+  const auto firstWith = [&](llvm::StringRef feature) {
+    return llvm::find_if(*module_, [&](const llvm::Function& function) {
+      return !function.isDeclaration() &&
+             function.getFnAttribute("target-features").getValueAsString().contains(feature);
+    });
+  };
+  const auto narrow = firstWith("+wavefrontsize32");
+  const auto wide = firstWith("+wavefrontsize64");
+  if (narrow != module_->end() && wide != module_->end()) {
+    fail(ErrorKind::Unsupported, "'{}' is for wave32 and '{}' for wave64; split the module",
+         narrow->getName().str(), wide->getName().str());
+  }
+  return functionAttribute("target-features") + (narrow != module_->end() ? ",+wavefrontsize32"
+                                                 : wide != module_->end() ? ",+wavefrontsize64"
+                                                                          : "");
+}
+
 std::string Source::functionAttribute(std::string_view name) const {
   for (const llvm::Function& function : *module_) {
     if (!function.isDeclaration() && function.hasFnAttribute(name))

@@ -31,7 +31,7 @@ class Source {
   // What the module says of its target; empty where it says nothing.
   std::string triple() const;
   std::string cpu() const { return functionAttribute("target-cpu"); }
-  std::string features() const { return functionAttribute("target-features"); }
+  std::string features() const;  // refuses functions that ask for different wave sizes
 
  private:
   std::string functionAttribute(std::string_view name) const;

@@ -144,7 +144,7 @@ class Translator {
   Type otherTypeOf(const llvm::Type* type);
   void requireIeeeFloat(const llvm::Type* type) {
     if (type->getScalarType()->isBFloatTy())
-      unsupported("arithmetic on bfloat is not supported; convert its bits to float");
+      unsupported("arithmetic on bfloat is not supported; extend it to float");
   }
   void requireAddress(Type type) {
     if (!type.isPointer()) unsupported("only the buffer intrinsics can use address space 8");
@@ -195,6 +195,8 @@ class Translator {
   Value operation(const llvm::Operator& source);
   Value binary(Op op, const llvm::User& source, uint16_t flags);
   Value convert(Op op, const llvm::User& source, uint16_t flags = 0);
+  Value extendBfloat(const llvm::User& source);
+  Value roundToBfloat(const llvm::User& source);
   Value elementAddress(const llvm::GEPOperator& source);
   Value offsetBy(Value pointer, uint64_t bytes, uint16_t flags = ir::kInBounds);
   Value shuffle(Value first, Value second, llvm::ArrayRef<int> mask);
@@ -227,6 +229,9 @@ class Translator {
   Value integerPower(Value base, Value exponent, uint16_t flags);
   Value dotProduct(const llvm::CallInst& inst, unsigned elementBits, bool isSigned);
   void transferMemory(const llvm::CallInst& inst, Op op);
+
+  // masked_memory.cc
+  void maskedAccess(const llvm::CallInst& inst);
 
   // resources.cc. The first three are false for an intrinsic that they do not know.
   bool resourceIntrinsic(const llvm::CallInst& inst, unsigned id);

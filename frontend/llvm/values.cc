@@ -1,8 +1,10 @@
 // Types, constants, globals and the leaves of aggregates.
 #include <llvm/Support/raw_ostream.h>
+#include <llvm/Transforms/Utils/GlobalStatus.h>
 
 #include "gcnc/frontend/llvm/translator.h"
 #include "gcnc/support/bits.h"
+#include "gcnc/support/float_bits.h"
 
 namespace gcnc::llvm_ir {
 namespace {
@@ -24,6 +26,13 @@ std::optional<llvm::APInt> bitsOf(const llvm::Constant& source) {
   if (const auto* number = llvm::dyn_cast<llvm::ConstantFP>(&source))
     return number->getValueAPF().bitcastToAPInt();
   return std::nullopt;
+}
+
+bool isNeverWritten(const llvm::GlobalVariable& variable) {
+  if (variable.isConstant()) return true;
+  llvm::GlobalStatus status;
+  return variable.hasLocalLinkage() && !llvm::GlobalStatus::analyzeGlobal(&variable, status) &&
+         status.StoredType == llvm::GlobalStatus::NotStored;
 }
 
 }  // namespace
@@ -206,14 +215,7 @@ Value Translator::integer(Type type, uint64_t bits) {
 }
 
 Value Translator::floating(Type type, double number) {
-  llvm::APFloat value(number);
-  bool isInexact = false;
-  if (type.elementBits() != 64) {
-    value.convert(
-        type.elementBits() == 16 ? llvm::APFloat::IEEEhalf() : llvm::APFloat::IEEEsingle(),
-        llvm::APFloat::rmNearestTiesToEven, &isInexact);
-  }
-  return integer(type, value.bitcastToAPInt());
+  return integer(type, floatBits(number, type.elementBits()));
 }
 
 Value Translator::addressOf(const llvm::GlobalVariable& variable) {
@@ -255,7 +257,7 @@ ir::Global Translator::describe(const llvm::GlobalVariable& variable) {
   if (!variable.hasInitializer() || variable.isExternallyInitialized())
     unsupported("@{} is defined elsewhere; link the modules first, or pass its address", name);
   if (global.space == AddressSpace::Private ||
-      (!variable.isConstant() && global.space != AddressSpace::Constant)) {
+      (global.space != AddressSpace::Constant && !isNeverWritten(variable))) {
     unsupported(
         "@{} is writable, and the code has no data segment; pass its address as an argument", name);
   }

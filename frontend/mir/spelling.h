@@ -75,6 +75,8 @@ void forEachField(ir::Attributes& attributes, Visitor visit) {
   visit("maxSgprs", attributes.maxSgprs);
   visit("minWaves", attributes.minWaves);
   visit("exported", attributes.isExported);
+  visit("weak", attributes.isWeak);
+  visit("hidden", attributes.isHidden);
   visit("uniformWorkgroups", attributes.hasUniformWorkgroups);
   visit("runtimeServices", attributes.runtimeServices);
   visit("reservedInputs", attributes.reservedInputs);

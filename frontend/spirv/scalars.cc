@@ -1,30 +1,18 @@
 #include "gcnc/frontend/spirv/scalars.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "gcnc/opt/fold.h"
+#include "gcnc/support/float_bits.h"
 
 namespace gcnc::spirv {
-namespace {
-
-uint64_t bitsOf(double value, unsigned width) {
-  if (width == 64) return std::bit_cast<uint64_t>(value);
-  const auto single = std::bit_cast<uint32_t>(static_cast<float>(value));
-  if (width == 32) return single;
-  constexpr uint32_t kBiasDifference = (127 - 15) << 23;
-  const uint32_t magnitude = single & INT32_MAX;
-  return (single >> 31 << 15) | (magnitude == 0 ? 0 : (magnitude - kBiasDifference + 0x1000) >> 13);
-}
-
-}  // namespace
 
 Value Scalars::number(Type type, double value) {
-  return fn.constant(type, bitsOf(value, type.bits()));
+  return fn.constant(type, floatBits(value, type.bits()));
 }
 
 bool Scalars::isExactly(Value value, double expected) const {
-  return fn.isConstant(value) && fn.defOf(value).aux == bitsOf(expected, typeOf(value).bits());
+  return fn.isConstant(value) && fn.defOf(value).aux == floatBits(expected, typeOf(value).bits());
 }
 
 Value Scalars::folded(Op op, Type type, ir::Operands uses, uint64_t aux, uint16_t flags) {

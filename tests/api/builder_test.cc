@@ -321,6 +321,16 @@ TEST(Compiler, RefusesBadOptions) {
   EXPECT_THAT(statusOf({.chip = Chip::Gfx900}).ToString(), HasSubstr("moved from"));
 }
 
+TEST(Compiler, RefusesSystemSgprsAfterTooManyUserSgprs) {
+  for (const int first : {14, 18}) {
+    Shader shader(Stage::Compute);
+    Builder b(shader);
+    b.store(b.workgroupId(0), b.sgprArgument(kGlobal, first));
+    EXPECT_EQ(compileShader(shader, {.chip = Chip::Gfx900}).status().code(),
+              first == 14 ? StatusCode::kOk : StatusCode::kResourceExhausted);
+  }
+}
+
 TEST(Builder, TheFirstMisuseComesBackFromTheCompiler) {
   Shader otherShader(Stage::Compute);
   const Value foreign = Builder(otherShader).i32(1);

@@ -233,6 +233,18 @@ TEST_F(CApi, ShowsTheWholeResult) {
   EXPECT_EQ(linkage.varyings[1].components, expected.linkage.varyings[1].components);
 }
 
+TEST_F(CApi, AnEmptyListIsNotTakenForTheDefault) {
+  ASSERT_EQ(compile(spirvOf(fragmentSample())), GCNC_OK) << error_.message;
+  EXPECT_EQ(binary_->linkage->attribute_count, 0U);
+  EXPECT_NE(binary_->linkage->attributes, nullptr);
+}
+
+TEST_F(CApi, RefusesOptionsThatWereOnlyZeroed) {
+  options_ = {.size = sizeof(options_), .chip = 0x900};
+  EXPECT_EQ(compile(spirvOf(fragmentSample())), GCNC_INVALID_INPUT);
+  EXPECT_THAT(error_.message, HasSubstr("leave userSgprs"));
+}
+
 TEST_F(CApi, Disassembles) {
   const uint32_t code[] = {0xbf810000};
   char text[16];

@@ -197,6 +197,12 @@ TEST(CanonicalCfg, GrowsLinearlyOnNestedIrreducibleCycles) {
   fillPlainly(f, graph);
   f.canonicalize();
   EXPECT_LT(f.fn.blocks.size(), 8 * kSize);
+
+  Fixture withPhis(kSize);
+  std::mt19937 random(1);
+  fill(withPhis, graph, random);
+  withPhis.canonicalize();
+  EXPECT_LT(withPhis.count(Op::Phi), 20 * kSize);
 }
 
 TEST(CanonicalCfg, RefusesAPhiWithTooManyOperands) {

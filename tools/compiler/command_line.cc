@@ -57,6 +57,7 @@ struct Flags {
                     cl::desc("Widen uniform 16-bit operations to 32 bits")};
   Flag<bool> verifies{"verify-machineinstrs", cl::desc("Check the result of every pass")};
   Flag<bool> globalIsel{"global-isel", cl::desc("Always on")};
+  Flag<unsigned> abortMode{"global-isel-abort", cl::desc("Ignored: there is no other selector")};
   Flag<bool> timesPasses{"time-passes", cl::desc("Print each pass's time to standard error")};
   Flag<Report> report{"report",
                       cl::desc("Print statistics for any number of files instead of code"),

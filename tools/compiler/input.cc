@@ -22,6 +22,11 @@ bool looksLikeMir(llvm::StringRef text) {
   return text.starts_with("#") || text.starts_with("---") || text.starts_with("name:");
 }
 
+bool looksLikeGlsl(llvm::StringRef text) {
+  text.consume_front("\xEF\xBB\xBF");
+  return text.ltrim().starts_with("#version ");
+}
+
 // It has a byte-order mark, or starts with two characters of ASCII.
 bool looksLikeUtf16(llvm::StringRef bytes) {
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return true;
@@ -98,11 +103,20 @@ Input::Input(const std::string& path, const InputFlags& flags) : flags_(flags) {
 
   if (looksLikeUtf16(bytes))
     fail(ErrorKind::InvalidInput, "the file is in UTF-16; save it as UTF-8");
+  if (bytes.starts_with("\177ELF"))
+    fail(ErrorKind::InvalidInput, "the file is an ELF object; to see its code, use -disassemble");
+  if (looksLikeGlsl(bytes))
+    fail(ErrorKind::InvalidInput, "the file is GLSL; compile it to SPIR-V first");
+  if (bytes.empty() && path.ends_with(".bc"))
+    fail(ErrorKind::InvalidInput, "invalid bitcode: the file is empty");
 
   std::string tripleName = flags.triple;
   std::string cpu = flags.cpu;
   std::string features;
   if (flags.language == Language::Detect) flags_.language = languageOf(path, bytes);
+  if (flags_.language != Language::Spirv &&
+      (!flags.entryPoint.empty() || !flags.specializations.empty()))
+    fail(ErrorKind::InvalidInput, "-entry-point and -specialize are only for SPIR-V");
   if (flags_.language == Language::Mir) {
     text_ = bytes;
   } else if (flags_.language == Language::Spirv) {

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "gcnc/amdgcn/output/elf.h"
+#include "gcnc/api/version.h"
 #include "gcnc/sim/hsa_records.h"
 #include "gcnc/sim/interpreter/interpreter.h"
 #include "gcnc/support/bits.h"
@@ -112,6 +113,24 @@ sim::KernelLaunch launchOf(const sim::Dispatch& dispatch, std::span<const BoundA
   return launch;
 }
 
+const ir::Function& kernelOf(const ir::Module& module, const Flags& flags) {
+  for (const ir::Function* fn : module.functions) {
+    if (fn->attributes.convention == ir::Convention::Kernel &&
+        (flags.kernel.empty() || fn->name == flags.kernel.getValue()))
+      return *fn;
+  }
+  fail(ErrorKind::InvalidInput, "the IR has no such kernel");
+}
+
+void checkArgumentCount(const tools::Input& input, const Flags& flags) {
+  api::Workspace workspace;
+  const ir::Function& kernel = kernelOf(input.translate(workspace), flags);
+  if (kernel.parameters.size() != flags.arguments.size()) {
+    fail(ErrorKind::InvalidInput, "the kernel '{}' takes {} arguments, but gets {}", kernel.name,
+         kernel.parameters.size(), flags.arguments.size());
+  }
+}
+
 sim::Outcome interpret(const tools::Input& input, const Flags& flags,
                        const sim::KernelLaunch& launch, sim::Memory& memory) {
   constexpr unsigned kGfx6 = 6;
@@ -122,13 +141,7 @@ sim::Outcome interpret(const tools::Input& input, const Flags& flags,
       .approximationSeed = flags.errorSeed,
       .maxInstructions = flags.stepLimit};
   api::Workspace workspace;
-  for (const ir::Function* fn : input.translate(workspace).functions) {
-    if (fn->attributes.convention == ir::Convention::Kernel &&
-        (flags.kernel.empty() || fn->name == flags.kernel.getValue())) {
-      return sim::interpretKernel(*fn, launch, memory, options);
-    }
-  }
-  fail(ErrorKind::InvalidInput, "the IR has no such kernel");
+  return sim::interpretKernel(kernelOf(input.translate(workspace), flags), launch, memory, options);
 }
 
 void compare(const sim::Outcome& outcome, std::span<const BoundArgument> arguments,
@@ -167,6 +180,7 @@ void run(const Flags& flags) {
                                                 .triple = "amdgcn-amd-amdhsa",
                                                 .attributes = {flags.attributes.begin(),
                                                                flags.attributes.end()}});
+    checkArgumentCount(*input, flags);
   }
   const std::string& objectPath = isObject ? flags.path : flags.object;
   const sim::Program program = orFail(sim::Program::loadObject(
@@ -206,6 +220,8 @@ void run(const Flags& flags) {
 int main(int argc, char** argv) {
   gcnc::run::Flags flags;
   llvm::cl::HideUnrelatedOptions(flags.category);
+  llvm::cl::SetVersionPrinter(
+      [](llvm::raw_ostream& out) { out << "gcnc-run " << gcnc::kVersion << '\n'; });
   llvm::cl::ParseCommandLineOptions(
       argc, argv,
       "Runs a kernel on the simulator and prints the buffers that it changes.\n\n"

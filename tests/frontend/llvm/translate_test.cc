@@ -63,6 +63,37 @@ class Translated {
   ir::Module module{arena_};
 };
 
+TEST(Translate, ConvertsBetweenFloatAndBfloat) {
+  const std::pair<uint32_t, uint32_t> roundings[] = {
+      {0x3f808000, 0x3f800000}, {0x3f818000, 0x3f820000}, {0x3f808001, 0x3f810000},
+      {0xff7fffff, 0xff800000}, {0x7f800001, 0x7fc00000}, {0x00018000, 0x00020000}};
+  for (const auto& [exact, rounded] : roundings) {
+    Translated translated(R"(
+      define float @f(float %x) {
+        %short = fptrunc float %x to bfloat
+        %long = fpext bfloat %short to float
+        ret float %long
+      })");
+    EXPECT_THAT(translated.run({sim::Bits(exact)}), ElementsAre(rounded));
+  }
+}
+
+TEST(Translate, MaskedAccessesSkipTheirOtherElements) {
+  Translated translated(R"(
+    @table = internal addrspace(1) global [2 x i16] [i16 5, i16 6]
+    define i64 @f(i4 %bits) {
+      %mask = bitcast i4 %bits to <4 x i1>
+      %slot = alloca <4 x i16>, addrspace(5)
+      store <4 x i16> splat (i16 1), ptr addrspace(5) %slot
+      %loaded = call <4 x i16> @llvm.masked.load(ptr addrspace(1) align 2 @table, <4 x i1> %mask, <4 x i16> splat (i16 9))
+      %places = getelementptr i16, ptr addrspace(5) %slot, <4 x i32> <i32 3, i32 2, i32 1, i32 0>
+      call void @llvm.masked.scatter(<4 x i16> %loaded, <4 x ptr addrspace(5)> align 2 %places, <4 x i1> <i1 1, i1 1, i1 1, i1 0>)
+      %all = load i64, ptr addrspace(5) %slot
+      ret i64 %all
+    })");
+  EXPECT_THAT(translated.run({sim::Bits(2)}), ElementsAre(0x0009'0006'0009'0001));
+}
+
 CompileError errorOf(std::string_view text) {
   try {
     Translated translated(text);
@@ -456,7 +487,21 @@ TEST(Translate, RefusalsQuoteTheInstructionAndGiveTheCause) {
     EXPECT_THAT(error.kind, Not(ErrorKind::Internal));
   }
   EXPECT_THAT(errorOf("define amdgpu_gs void @f() { ret void }").message,
-              HasSubstr("calling convention"));
+              HasSubstr("calling convention amdgpu_gs"));
+  EXPECT_THAT(errorOf(R"(
+    @llvm.global_ctors = appending global [1 x {i32, ptr, ptr}] [{i32, ptr, ptr} {i32 1, ptr @f, ptr null}]
+    define void @f() { ret void })")
+                  .message,
+              HasSubstr("nothing would run @llvm.global_ctors"));
+  EXPECT_THAT(errorOf(R"(
+    define ptr addrspace(4) @f() {
+      %p = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+      ret ptr addrspace(4) %p
+    }
+    !llvm.module.flags = !{!0}
+    !0 = !{i32 1, !"amdhsa_code_object_version", i32 400})")
+                  .message,
+              HasSubstr("code object version 5"));
   EXPECT_THAT(errorOf(R"(define void @f() "amdgpu-num-vgpr"="many" { ret void })").message,
               HasSubstr("needs a number"));
 }

@@ -232,12 +232,43 @@ TEST(Command, ExplainsBadFlagsAndFiles) {
       {"-frobnicate", "frobnicate"},
       {"a.ll b.ll", "give one input file"},
       {"missing.ll", "missing.ll: error: cannot read"},
+      {"-entry-point=main", "only for SPIR-V"},
       {"-o no/such/folder.s", "cannot write 'no/such/folder.s'"},
   };
   for (const auto& [flags, message] : faults) {
     const CommandResult result = gcnc(fmt::format("{}; echo $?", flags), kKernel);
     EXPECT_EQ(result.output, "1\n") << flags;
     EXPECT_THAT(result.errors, HasSubstr(message));
+  }
+}
+
+TEST(Command, NamesAFileOfTheWrongKind) {
+  EXPECT_THAT(gcnc("", "#version 450\nvoid main() {}").errors, HasSubstr("is GLSL"));
+  EXPECT_THAT(gcnc("", outputOf("-filetype=obj", kKernel)).errors, HasSubstr("an ELF object"));
+}
+
+TEST(Command, RefusesTwoWaveSizesInOneModule) {
+  EXPECT_THAT(gcnc("-mcpu=gfx1030", R"(
+    define void @a() "target-features"="+wavefrontsize32" { ret void }
+    define void @b() "target-features"="+wavefrontsize64" { ret void })")
+                  .errors,
+              HasSubstr("'a' is for wave32 and 'b' for wave64"));
+}
+
+TEST(Command, KeepsLinkageAndVisibility) {
+  constexpr std::string_view kSource = R"(
+    target triple = "amdgcn-amd-amdhsa"
+    define linkonce_odr hidden void @helper() { ret void }
+    define weak amdgpu_kernel void @kernel() { ret void })";
+  const std::string assembled =
+      test::runCommand("llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx900 -filetype=obj",
+                       outputOf("-mcpu=gfx900", kSource))
+          .output;
+  for (const std::string& object : {outputOf("-mcpu=gfx900 -filetype=obj", kSource), assembled}) {
+    EXPECT_THAT(test::runCommand("llvm-readelf-22 --symbols -", object).output,
+                AllOf(ContainsRegex("WEAK +HIDDEN +[0-9]+ helper\n"),
+                      ContainsRegex("WEAK +PROTECTED +[0-9]+ kernel\n"),
+                      ContainsRegex("WEAK +DEFAULT +[0-9]+ kernel.kd\n")));
   }
 }
 

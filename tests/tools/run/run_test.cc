@@ -64,6 +64,7 @@ TEST(GcncRun, PrintsChangedBuffersAndComparesWithTheInterpreter) {
 
 TEST(GcncRun, ReportsAFaultAndAMismatch) {
   EXPECT_THAT(runScale("-grid=5").errors, HasSubstr("out of bounds"));
+  EXPECT_THAT(runScale("'int 1'").errors, HasSubstr("takes 2 arguments, but gets 3"));
   ASSERT_TRUE(
       test::runCommand("sed s/mul/add/ | llc-22 -mcpu=gfx900 -filetype=obj -o add.o", kScale)
           .succeeded);

@@ -78,9 +78,20 @@ TEST(Translate, ConvertsBetweenFloatAndBfloat) {
   }
 }
 
-TEST(Translate, MaskedAccessesSkipTheirOtherElements) {
+TEST(Translate, AGlobalThatIsOnlyLoadedIsATable) {
   Translated translated(R"(
     @table = internal addrspace(1) global [2 x i16] [i16 5, i16 6]
+    define i16 @f(i32 %index) {
+      %place = getelementptr i16, ptr addrspace(1) @table, i32 %index
+      %value = load i16, ptr addrspace(1) %place
+      ret i16 %value
+    })");
+  EXPECT_THAT(translated.run({sim::Bits(1)}), ElementsAre(6));
+}
+
+TEST(Translate, MaskedAccessesSkipTheirOtherElements) {
+  Translated translated(R"(
+    @table = addrspace(1) constant [2 x i16] [i16 5, i16 6]
     define i64 @f(i4 %bits) {
       %mask = bitcast i4 %bits to <4 x i1>
       %slot = alloca <4 x i16>, addrspace(5)

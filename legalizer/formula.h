@@ -94,7 +94,6 @@ class Builder {
 
   // Past 64 bits, `number` is sign-extended.
   Int constant(Type type, int64_t number);
-  // For f16, `number` must be zero, normal or not finite.
   Float floatConstant(Type type, double number);
 
   Expr emit(Op op, Type type, ir::Operands uses, uint64_t aux = 0, uint16_t flags = 0);

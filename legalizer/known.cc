@@ -1,6 +1,7 @@
 #include "gcnc/legalizer/known.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace gcnc::legalizer {
 namespace {
@@ -70,6 +71,29 @@ unsigned widthOf(const Function& fn, Value value, bool isSigned, unsigned depth)
   return std::min(recorded, ofResult(fn, *info.def, bits, depth - 1));
 }
 
+LowBits lowBitsOfResult(Op op, LowBits a, LowBits b) {
+  const unsigned count = std::min(a.count, b.count);
+  switch (op) {
+    case Op::Add: return {count, a.bits + b.bits};
+    case Op::And: return {count, a.bits & b.bits};
+    case Op::Or: return {count, a.bits | b.bits};
+    default: return {std::min<unsigned>(count, std::countr_zero(a.bits ^ b.bits)), a.bits};
+  }
+}
+
+LowBits lowBitsOf(const Function& fn, ir::Operand operand, unsigned depth) {
+  if (!operand.isValue()) return {};  // a phi may not be filled in yet
+  const Inst& def = fn.defOf(operand.value());
+  if (def.op == Op::Constant) return {32, def.aux};
+  const LowBits recorded{fn.info(operand.value()).facts.trailingZeros};
+  const bool isTracked =
+      def.op == Op::Add || def.op == Op::And || def.op == Op::Or || def.op == Op::Phi;
+  if (depth == 0 || !isTracked || def.useCount != 2) return recorded;
+  const LowBits found = lowBitsOfResult(def.op, lowBitsOf(fn, def.uses()[0], depth - 1),
+                                        lowBitsOf(fn, def.uses()[1], depth - 1));
+  return found.count > recorded.count ? found : recorded;
+}
+
 bool isSignalingNaN(uint64_t bits, unsigned width) {
   const unsigned mantissaBits = width == 16 ? 10 : width == 32 ? 23 : 52;
   const uint64_t infinity = lowBits(width - 1) & ~lowBits(mantissaBits);
@@ -121,6 +145,11 @@ bool maybeSignaling(const Function& fn, Value value, unsigned depth) {
 
 unsigned unsignedWidth(Int x) { return widthOf(x.builder->fn, x.value, false, kSearchDepth); }
 unsigned signedWidth(Int x) { return widthOf(x.builder->fn, x.value, true, kSearchDepth); }
+
+LowBits knownLowBits(Int x) {
+  const LowBits known = lowBitsOf(x.builder->fn, x, kSearchDepth);
+  return {known.count, known.bits & lowBits(known.count)};
+}
 
 bool maybeSignaling(Float x) { return maybeSignaling(x.builder->fn, x.value, kSearchDepth); }
 

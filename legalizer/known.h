@@ -13,6 +13,13 @@ inline constexpr uint32_t kUndecidedExtension = 0x7e57ab1e;
 unsigned unsignedWidth(Int x);
 unsigned signedWidth(Int x);
 
+// The lowest `count` bits of a value of 32 bits are those of `bits`.
+struct LowBits {
+  unsigned count = 0;
+  uint64_t bits = 0;
+};
+LowBits knownLowBits(Int x);
+
 bool maybeSignaling(Float x);
 bool maybeDenormal(Float x);
 

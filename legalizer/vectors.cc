@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "gcnc/legalizer/known.h"
 #include "gcnc/legalizer/lowerings.h"
 
 namespace gcnc::legalizer {
@@ -18,12 +19,33 @@ Int indexOperand(Rewriter& r, const Inst& inst) {
   return zext(r.operand(inst, inst.useCount - 1), s32);
 }
 
+// The values below `count` that an index can have.
+struct Candidates {
+  Candidates(Int index, uint64_t count)
+      : end(std::min(count, uint64_t{1} << unsignedWidth(index))) {
+    const LowBits known = knownLowBits(index);
+    first = known.bits;
+    stride = uint64_t{1} << known.count;
+  }
+
+  uint64_t first;
+  uint64_t stride;
+  uint64_t end;
+};
+
+// Each unknown bit of the index halves the choices.
 template <typename T>
-Int pick(std::span<const T> choices, Int index) {
-  Int result = Expr(choices[0]);
-  for (unsigned i = 1; i < choices.size(); ++i)
-    result = select(eq(index, i), Int(Expr(choices[i])), result);
-  return result;
+Int pick(Rewriter& r, std::span<const T> choices, Int index) {
+  const auto [first, stride, end] = Candidates(index, choices.size());
+  if (first >= end) return Expr(choices[0]);
+  const std::span<Int> left = r.array<Int>(end);
+  for (uint64_t i = first; i < end; i += stride) left[i] = Expr(choices[i]);
+  for (uint64_t bit = stride; first + bit < end; bit *= 2) {
+    const Int isSet = ne(index & bit, 0);
+    for (uint64_t i = first; i + bit < end; i += 2 * bit)
+      left[i] = select(isSet, left[i + bit], left[i]);
+  }
+  return left[first];
 }
 
 // Packs again only the word that changes. `type`'s elements must not straddle words.
@@ -97,11 +119,11 @@ Expr lowerExtractElement(Rewriter& r, const Inst& inst) {
     return r.element(vector, std::min<uint64_t>(*known, type.count() - 1));
 
   const unsigned width = type.elementBits();
-  if (width >= 32 || !std::has_single_bit(width)) return pick(r.elements(vector), index);
+  if (width >= 32 || !std::has_single_bit(width)) return pick(r, r.elements(vector), index);
   const Int position = index << std::countr_zero(width);
   const Words words = r.words(vector);
   if (words.size() == 1) return trunc(words[0] >> position, type.element());
-  const Int word = pick(words, position >> 5);
+  const Int word = pick(r, words, position >> 5);
   return trunc(word >> (position & 31), type.element());
 }
 
@@ -116,7 +138,8 @@ Expr lowerInsertElement(Rewriter& r, const Inst& inst) {
     if (type.elementBits() < 32 && 32 % type.elementBits() == 0)
       return repackWord(r, vector, elements, *known);
   } else {
-    for (unsigned i = 0; i < elements.size(); ++i)
+    const auto [first, stride, end] = Candidates(index, elements.size());
+    for (uint64_t i = first; i < end; i += stride)
       elements[i] = select(eq(index, i), Int(element), Int(elements[i]));
   }
   return r.fromElements(elements, type);

@@ -288,6 +288,22 @@ std::vector<Case> vectorCases() {
                        k.operation(ICmp, s1, {last, last});
                      }});
   }
+  for (const Type t : {v(16, 32), v(15, 32), v(16, 16)}) {
+    cases.push_back({nameFor(ExtractElement, t, "with a partly known index"), [=](Sketch& k) {
+                       const auto with = [&](Op op, Value x, uint32_t bits) {
+                         return k.emit(op, s32, {x, k.fn.constant(s32, bits)});
+                       };
+                       const Value vector = k.argument(t);
+                       const Value quad = with(And, k.argument(s32), 12);
+                       k.fn.info(quad).facts = {28, 27, 2};
+                       for (const Value at :
+                            {quad, with(Or, quad, 2), with(And, with(Add, quad, 13), 15),
+                             with(And, with(Add, quad, 7), 5)}) {
+                         k.operation(ExtractElement, t.element(), {vector, at});
+                         k.operation(InsertElement, t, {vector, k.argument(t.element()), at});
+                       }
+                     }});
+  }
   for (const Type t : {v(3, 1), v(3, 8), v(4, 32), v(2, 64), v(2, 72), s(100), s(128), s8}) {
     cases.push_back({nameFor(Phi, t, "in a loop"), [=](Sketch& k) {
                        const Value start = k.argument(t);

@@ -175,8 +175,14 @@ void Generator::vectorOperation() {
   const auto index = [&] {
     const Type indexType = dice_.pick({s32, s32, s64, s16});
     if (dice_.percent(50)) return splat(indexType, dice_.below(type.count()));
+    Value any = variableInteger(indexType);
+    if (dice_.percent(40)) {  // its low bits are known
+      any = emit(Op::Shl, indexType, {any, splat(indexType, dice_.pick({1, 2}))});
+      const Op op = dice_.pick({Op::Add, Op::Or});
+      any = emit(op, indexType, {any, splat(indexType, dice_.pick({1, 2, 3, 7}))});
+    }
     return emit(std::has_single_bit(type.count()) ? Op::And : Op::UMin, indexType,
-                {variableInteger(indexType), splat(indexType, type.count() - 1)});
+                {any, splat(indexType, type.count() - 1)});
   };
   const Value vector = dice_.percent(8) ? fn_.undef(type) : integer(type);
   if (!fn_.isUndef(vector) && dice_.percent(70)) {

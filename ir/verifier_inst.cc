@@ -10,6 +10,11 @@
 namespace gcnc::ir {
 namespace {
 
+constexpr bool computesOnIntegers(Op op) {
+  return (op >= Op::Trunc && op <= Op::SExtInReg) ||
+         (op >= Op::FPToSI && op <= Op::SShlSat && op != Op::PtrAdd);
+}
+
 struct Signature {
   std::string_view results;
   std::string_view operands;
@@ -213,6 +218,7 @@ class InstVerifier {
 
   void bind(Type& bound, unsigned slot) {
     if (bound.isValid()) return requireType(slot, bound);
+    if (computesOnIntegers(inst_.op)) requireNoPointer(slot);
     bound = typeAt(slot);
     bindCount(slot);
   }

@@ -1,4 +1,4 @@
-// What the first compile costs in a new process, through libgcnc.so: see docs/install.md.
+// What the first compile costs in a new process, through libgcnc.so: see docs/performance.md.
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <gcnc.h>

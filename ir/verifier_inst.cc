@@ -453,8 +453,10 @@ class InstVerifier {
   void checkAtomic(unsigned data) const {
     const MemoryAccess access = inst_.access();
     if (access.ordering == Ordering::NotAtomic) reject("an atomic operation needs an ordering");
-    if (access.atomicOp >= AtomicOp::FAdd) requireFloat(data);
-    if (access.atomicOp != AtomicOp::Exchange) requireNoPointer(data);
+    if (access.atomicOp == AtomicOp::Exchange) return;
+    if (access.atomicOp >= AtomicOp::FAdd) return requireFloat(data);
+    requireNoPointer(data);
+    requireScalar(data);
   }
 
   // In all of these, slot 0 is the data and slot 1 the address.

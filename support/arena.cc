@@ -50,9 +50,9 @@ void Arena::enterChunkWithRoom(size_t bytes) {
   Chunk** link = &first_;
   while (*link != nullptr && (*link)->room < needed) link = &(*link)->next;
   if (*link == nullptr) {
-    // Growing by an eighth keeps both the number of chunks and the unused tail small.
+    // Growing by a sixteenth keeps both the number of chunks and the unused tail small.
     const size_t capacity =
-        std::max({needed, kSmallestChunk, reservedBytes_ / 8 & ~(kAlignment - 1)});
+        std::max({needed, kSmallestChunk, reservedBytes_ / 16 & ~(kAlignment - 1)});
     void* memory = source_->allocate(sizeof(Chunk) + capacity, kAlignment);
     *link = new (memory) Chunk{nullptr, capacity, capacity};
     forbid(*link + 1, capacity);

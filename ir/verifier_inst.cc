@@ -66,6 +66,12 @@ constexpr ImmediateLimits kImmediateLimits[] = {
 
 constexpr bool isFloatWidth(unsigned bits) { return bits == 16 || bits == 32 || bits == 64; }
 
+// These go to the hardware as they are. Others may become arithmetic, which works by element.
+constexpr bool takesPackedVectors(Op op) {
+  return (op >= Op::PackRtz && op <= Op::PackUint) || (op >= Op::SadU8 && op <= Op::MqsadU32) ||
+         op == Op::Export || op == Op::ExportPacked;
+}
+
 // True if some generation gives the control a meaning.
 constexpr bool isDppControl(uint32_t control) {
   if (control < 0x100) return true;                                 // quad permutations
@@ -130,6 +136,12 @@ class InstVerifier {
   }
   void requireScalar(unsigned slot) const {
     require(countAt(slot) == 1, slot, "a scalar, not a vector");
+  }
+
+  void requireNumber(unsigned slot, unsigned bits, std::string_view wanted) const {
+    require(typeAt(slot).bits() == bits, slot, wanted);
+    requireNoPointer(slot);
+    if (!takesPackedVectors(inst_.op)) requireScalar(slot);
   }
 
   Type typeAt(unsigned slot) const { return fn_.typeOf(inst_.operands()[slot].value()); }
@@ -207,9 +219,9 @@ class InstVerifier {
       case 'P': requirePointer(slot); return requireScalar(slot);
       case 'I': requireNoPointer(slot); return requireScalar(slot);
       case 'b': return require(bits == 1, slot, "s1");
-      case 'h': return require(bits == 16, slot, "16 bits wide");
-      case 'w': return require(bits == 32, slot, "32 bits wide");
-      case 'd': return require(bits == 64, slot, "64 bits wide");
+      case 'h': return requireNumber(slot, 16, "16 bits wide");
+      case 'w': return requireNumber(slot, 32, "32 bits wide");
+      case 'd': return requireNumber(slot, 64, "64 bits wide");
       case 'q': return require(bits == 128, slot, "128 bits wide");
       case 'o': return require(bits == 256, slot, "256 bits wide");
       default: return;

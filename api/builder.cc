@@ -376,8 +376,7 @@ Value Builder::load(Type type, Value pointer, const Access& access) {
   return State::guarded(state_, [&](State& s) {
     const ir::Value address = s.unwrap(pointer);
     ir::MemoryAccess details = accessTo(s, address, type, access);
-    const bool isConstant =
-        details.space == AddressSpace::Constant || details.space == AddressSpace::Constant32;
+    const bool isConstant = ir::isConstantSpace(details.space);
     details.isUnclobbered = details.isPlain() && (access.isReadOnly || isConstant);
     return s.add(Op::Load, type, {address}, details.toAux());
   });

@@ -107,6 +107,10 @@ struct MemoryAccess {
   bool isPlain() const { return ordering == Ordering::NotAtomic && !isVolatile; }
 };
 
+constexpr bool isConstantSpace(AddressSpace space) {
+  return space == AddressSpace::Constant || space == AddressSpace::Constant32;
+}
+
 // Results, then operands, follow the record in memory. Records never move, so passes may keep
 // pointers to them; a record may be changed in place, and its operand count lowered.
 struct Inst {

@@ -458,8 +458,7 @@ class InstVerifier {
   }
 
   void checkWritable(AddressSpace space) const {
-    if (space == AddressSpace::Constant || space == AddressSpace::Constant32)
-      reject("constant memory cannot be written");
+    if (isConstantSpace(space)) reject("constant memory cannot be written");
   }
 
   void checkAtomic(unsigned data) const {

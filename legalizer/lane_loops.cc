@@ -37,8 +37,7 @@ bool canBeRepeated(const Inst& inst) {
            inst.op != Op::Freeze;
   }
   const ir::MemoryAccess access = inst.access();
-  return access.isPlain() && (access.isUnclobbered || access.space == AddressSpace::Constant ||
-                              access.space == AddressSpace::Constant32);
+  return access.isPlain() && (access.isUnclobbered || ir::isConstantSpace(access.space));
 }
 
 class Expansion {

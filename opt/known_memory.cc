@@ -41,8 +41,7 @@ void KnownMemory::enter(const Block& block) {
 Inst*& KnownMemory::placeOf(Inst& access) {
   const MemoryAccess how = access.access();
   const Versions& versions = versions_[block_->index];
-  if (how.isUnclobbered || how.space == AddressSpace::Constant ||
-      how.space == AddressSpace::Constant32) {
+  if (how.isUnclobbered || isConstantSpace(how.space)) {
     access.mark = kNeverWritten;
   } else {
     access.mark =

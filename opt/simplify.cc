@@ -173,7 +173,9 @@ class Simplifier {
   void improveAddress(Inst& access) {
     if (rewriter_.isLegal) return;
     if (MemoryAccess how = access.access(); how.space == AddressSpace::Flat && how.isPlain()) {
-      if (const Value own = withoutFlatCast(addressOf(access))) {
+      const Value own = withoutFlatCast(addressOf(access));
+      if (own &&
+          !(hasTrait(access.op, kWrites) && isConstantSpace(fn_.typeOf(own).addressSpace()))) {
         how.space = fn_.typeOf(own).addressSpace();
         access.aux = how.toAux();
         access.operands()[1] = own;

@@ -521,8 +521,7 @@ void Translator::load(const llvm::LoadInst& inst) {
   if (inst.getOrdering() != llvm::AtomicOrdering::NotAtomic)
     makeAtomic(access, inst.getOrdering(), inst.getSyncScopeID());
 
-  bool isUnclobbered = access.space == AddressSpace::Constant ||
-                       access.space == AddressSpace::Constant32 ||
+  bool isUnclobbered = ir::isConstantSpace(access.space) ||
                        (hasReadOnlyArguments_ && !llvm::isa<llvm::Constant>(address) &&
                         bindings_[address].pointsToReadOnly);
   const llvm::MDNode* range = nullptr;

@@ -243,9 +243,10 @@ class Lowering {
     unsigned vgprs = target.maxVgprsForWaves(waves);
     if (attributes.maxVgprs != 0) vgprs = std::min<unsigned>(vgprs, attributes.maxVgprs);
     const unsigned fixedVgprs = std::max(frame_.inputVgprs, layout_.resultVgprs);
+    frame_.vgprCeiling = target.maxVgprsForWaves(leastWaves);
     frame_.vgprLimit =
         settle(vgprs, fixedVgprs, std::max(kFewestVgprs, fixedVgprs + kFewestFreeVgprs),
-               target.maxVgprsForWaves(leastWaves), "VGPR");
+               frame_.vgprCeiling, "VGPR");
 
     unsigned sgprs = target.maxSgprsForWaves(waves, extra);
     if (attributes.maxSgprs != 0)

@@ -44,6 +44,7 @@ struct Frame {
   // The allocator hands out registers below these, and none that a Callable must preserve.
   uint16_t sgprLimit = 0;
   uint16_t vgprLimit = 0;
+  uint16_t vgprCeiling = 0;  // the most that `vgprLimit` may be raised to
 
   SystemInputs inputs;
   Outputs outputs;

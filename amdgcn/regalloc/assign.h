@@ -10,7 +10,8 @@
 
 namespace gcnc::regalloc {
 
-// Throws OutOfRegisters if it must spill and `budget` does not allow for that.
+// Throws OutOfRegisters if it must spill and `budget` does not allow for that, or if an instruction
+// does not fit.
 void assignRegisters(abi::PassContext& ctx, const Units& units, const Budget& budget);
 
 }  // namespace gcnc::regalloc

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "gcnc/ir/diagnostic.h"
-
 namespace gcnc::regalloc {
 namespace {
 
@@ -32,15 +30,11 @@ Budget::Budget(const abi::PassContext& ctx, const Units& units, bool spills) : s
       sgprs.remove(frame.scratchDescriptor.code() + index);
     }
   }
-  const auto refuse = [&] {
-    ir::failIn(ctx.fn, ErrorKind::OverLimit,
-               "its inputs and results leave too few registers; raise the register limits");
-  };
 
   const unsigned spareCount = spills ? 3 : 2;
   unsigned spare = (frame.sgprLimit - spareCount) & ~1U;
   while (spare > units.pinnedSgprs && !sgprs.hasAll(spare, spareCount)) spare -= 2;
-  if (spare < units.pinnedSgprs || !sgprs.hasAll(spare, spareCount)) refuse();
+  if (spare < units.pinnedSgprs || !sgprs.hasAll(spare, spareCount)) throw OutOfRegisters();
   spareSgprs = Reg::sgpr(spare, spareCount);
   for (unsigned code = spare; code < frame.sgprLimit; ++code) sgprs.remove(code);
 
@@ -69,7 +63,7 @@ Budget::Budget(const abi::PassContext& ctx, const Units& units, bool spills) : s
       firstMovableVgpr = code = std::max<unsigned>(code, end - (apart.size() - poolSize));
     }
     while (code < kRegisterCodes && !vgprs.has(code)) ++code;
-    if (code == kRegisterCodes) refuse();
+    if (code == kRegisterCodes) throw OutOfRegisters();
     vgprs.remove(code);
     reg = Reg(code, 1);
   }

@@ -8,6 +8,9 @@
 
 namespace gcnc::regalloc {
 
+// Thrown when a budget cannot be made, or does not let the function fit.
+struct OutOfRegisters {};
+
 struct Budget {
   // With `spills`, it sets aside what spill code needs.
   Budget(const abi::PassContext& ctx, const Units& units, bool spills);

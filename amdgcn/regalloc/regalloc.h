@@ -2,7 +2,8 @@
 //
 // Every dword of every value is a unit, which is allocated, moved and spilled by itself; an
 // instruction only asks that the units of each operand lie side by side while it runs. So pressure
-// is exact, and any function fits as long as its largest instruction does.
+// is exact, and any function fits as long as its largest instruction does. If that one does not,
+// the limit on VGPRs is raised.
 //
 // Needs:  ctx.waveGraph.
 // Leaves: the graph's code, the moves on its edges, and the register and scratch counts of

@@ -331,8 +331,7 @@ uint16_t Registers::makeRoomFor(UnitId first, unsigned size, bool avoidsLocked, 
     do {
       code = cheapestRange(first, size, avoidsLocked);
     } while (code == kNoRegister && widen(file));
-    if (code == kNoRegister && !budget_.spills) throw OutOfRegisters();
-    GCNC_CHECK(code != kNoRegister);
+    if (code == kNoRegister) throw OutOfRegisters();
   }
   lock(code, size);
   for (unsigned at = code; at < code + size; ++at) {
@@ -360,9 +359,7 @@ void Registers::gather(UnitId first, unsigned size, uint16_t fixed) {
     if (missing == size) code = findFor(first, size, true);
     while (code == kNoRegister) {
       code = cheapestRange(first, size, true);
-      if (code != kNoRegister || widen(file)) continue;
-      if (!budget_.spills) throw OutOfRegisters();
-      GCNC_UNREACHABLE("no room for an operand");
+      if (code == kNoRegister && !widen(file)) throw OutOfRegisters();
     }
   }
   lock(code, size);

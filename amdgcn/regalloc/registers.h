@@ -8,9 +8,6 @@
 
 namespace gcnc::regalloc {
 
-// Thrown when a unit must be spilled and the budget has not provided for that.
-struct OutOfRegisters {};
-
 struct Placement {
   UnitId unit : kUnitBits;
   uint32_t code : 32 - kUnitBits;

@@ -285,6 +285,38 @@ TEST(Compiler, AComputeShaderSpillsUnderALimitAndRelocatesItsScratch) {
   EXPECT_THAT(valueOf(compileShader(shader, passesAddress)).relocations, IsEmpty());
 }
 
+TEST(Compiler, RaisesALimitThatWholeWaveCodeLeavesTooSmallForASample) {
+  for (const uint32_t inputCount : {1, 6, 16}) {
+    Shader shader(Stage::Vertex);
+    Builder b(shader);
+    const Value image = b.sgprArgument(Type::vector(8, i32));
+    const Value sampler = b.sgprArgument(Type::vector(4, i32));
+    Value sum = b.f32(0);
+    for (uint32_t i = 0; i < inputCount; ++i) sum = b.fadd(sum, b.vgprArgument(Type::f32()));
+    const Value wide = b.reduce(ReduceOp::FAdd, b.fpext(sum, Type::f64()));
+    std::vector<Value> parts;
+    const auto next = [&] {
+      return parts.emplace_back(sum = b.fmul(sum, b.fptrunc(wide, Type::f32())));
+    };
+    const auto triple = [&] { return b.vector({next(), next(), next()}); };
+    const Value texel =
+        b.imageSample({.descriptor = image, .dim = ImageDim::D3, .coordinates = triple()},
+                      {.sampler = sampler,
+                       .gradientsX = triple(),
+                       .gradientsY = triple(),
+                       .minLevel = next(),
+                       .offset = b.i32(1)});
+    for (const Value part : parts) sum = b.fadd(sum, b.fmul(part, b.extract(texel, 0U)));
+    b.output(ExportTarget::position(0), {b.extract(texel, 0U), b.extract(texel, 1U),
+                                         b.extract(texel, 2U), b.fadd(b.extract(texel, 3U), sum)});
+    for (const Chip chip : kSixChips) {
+      const ShaderBinary binary =
+          valueOf(compileShader(shader, {.chip = chip, .verifies = true, .maxVgprs = 24}));
+      EXPECT_LE(binary.config.vgprs, inputCount < 16 ? 24 : 28) << inputCount;
+    }
+  }
+}
+
 TEST(Compiler, GivesTheSameBytesWhateverCameBeforeAndInAnyThread) {
   const Shader shader = kernelOf([](Builder& b, Value id) { return b.udiv(b.i32(1000), id); });
   const CompileOptions options{.chip = Chip::Gfx1010, .wantsAssembly = true, .wantsObject = true};

@@ -45,7 +45,11 @@ Value multiplyAdd(Selector& s, Opcode opcode, Source a, Source b, Source c) {
   const std::optional<uint32_t> factor = literalOf(s, b);
   const std::optional<uint32_t> addend = literalOf(s, c);
   if (!isPlain(a) || !(factor || addend)) return s.valu(opcode, {a, b, c});
-  if (factor && addend) return s.valu(V_ADD_F32, {c, s.valu(V_MUL_F32, {b, a})});
+  if (factor && addend) {
+    // Apart, they flush denormals only if the mode does.
+    if (s.fn.attributes.floatMode.keepsDenormals32) return s.valu(opcode, {a, b, c});
+    return s.valu(V_ADD_F32, {c, s.valu(V_MUL_F32, {b, a})});
+  }
   if (factor && isPlain(c)) {
     const Operand uses[] = {s.get(a.value), Operand::immediate(*factor), s.get(c.value)};
     return s.emit(V_MADMK_F32, s32, Bank::Vgpr, uses).def();

@@ -95,10 +95,11 @@ Expr lowerRound(Rewriter& r, const Inst& inst) {
   return whole + copySign(select(goesAway, r.floatConstant(x.type(), 1), 0.0), x);
 }
 
+// Not ldexp(), which drops an exponent of zero and with it the flushing of a denormal.
 Expr resizeExponent(Rewriter& r, const Inst& inst) {
-  const Int exponent = r.operand(inst, 1);
-  return ldexp(r.operand(inst, 0),
-               sext(exponent.bits() > 32 ? clampExponent(exponent) : exponent, s32));
+  const auto [x, exponent] = operandsAs<Int, 2>(r, inst);
+  return r.emit(Op::FLdexp, x.type(),
+                {x, sext(exponent.bits() > 32 ? clampExponent(exponent) : exponent, s32)});
 }
 
 Expr clampHalfExponent(Rewriter& r, const Inst& inst) {

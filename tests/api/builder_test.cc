@@ -285,6 +285,16 @@ TEST(Compiler, AComputeShaderSpillsUnderALimitAndRelocatesItsScratch) {
   EXPECT_THAT(valueOf(compileShader(shader, passesAddress)).relocations, IsEmpty());
 }
 
+TEST(Compiler, LdexpByZeroOfAnyWidthFlushesDenormals) {
+  for (const unsigned bits : {16, 32, 64}) {
+    const Shader shader = kernelOf([=](Builder& b, Value id) {
+      return b.bitcast(b.ldexp(b.bitcast(id, Type::f32()), b.constant(Type::scalar(bits), 0)), i32);
+    });
+    const CompileOptions options{.chip = Chip::Gfx900, .keepsDenormals32 = false};
+    EXPECT_THAT(run(valueOf(compileShader(shader, options))), Each(0)) << bits;
+  }
+}
+
 TEST(Compiler, RaisesALimitThatWholeWaveCodeLeavesTooSmallForASample) {
   for (const uint32_t inputCount : {1, 6, 16}) {
     Shader shader(Stage::Vertex);

@@ -200,6 +200,16 @@ TEST(Selection, GivesRunningCodeForEveryChip) {
   }
 }
 
+TEST(Selection, AMadOfTwoLiteralsFlushesThoughTheModeKeepsDenormals) {
+  const Routine routine{
+      "float", "float %a",
+      "%r = call float @llvm.amdgcn.fmad.ftz(float %a, float 3.0, float 0x3800000000000000)"};
+  for (const Chip chip : {Chip::Gfx600, Chip::Gfx900, Chip::Gfx1010}) {
+    EXPECT_EQ(failureOf(routine, {chip}), "");
+    EXPECT_EQ(countOf(listingOf(routine, {chip}), "v_add_f32"), 0);
+  }
+}
+
 TEST(Selection, RefusalsNameTheFunctionTheInstructionAndTheCause) {
   const struct {
     Chip chip;

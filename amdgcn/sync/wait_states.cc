@@ -25,6 +25,11 @@ VgprSet vgprsOf(Reg reg) {
   return std::rotl(dwords, static_cast<int>(reg.code()));
 }
 
+// v_swap_b32 has two.
+VgprSet vgprResultsOf(const Instruction& instruction) {
+  return vgprsOf(instruction.dst[0]) | vgprsOf(instruction.dst[1]);
+}
+
 // Hardware registers by their id, and two more bits that no id has.
 using Marks = uint64_t;
 constexpr Marks kVskipMark = Marks{1} << 62;
@@ -183,7 +188,7 @@ class WaitStateAnalysis {
 
   void checkValu(const Instruction& instruction, const OpcodeInfo& info) {
     if (now_ < rareEffectsEnd_) {
-      require(kWideStoreToValu, vgprsOf(instruction.dst[0]));
+      require(kWideStoreToValu, vgprResultsOf(instruction));
       require(kVskipToVector, kVskipMark);
     }
     if (instruction.form == isa::Form::Dpp) {
@@ -251,7 +256,7 @@ class WaitStateAnalysis {
       if (gen_ == Gen::Gfx6 || instruction.dst[0] == Reg::m0() || info.has(isa::kWritesM0))
         effects.saluWrites = scalarsWritten(instruction, info);
     } else {
-      effects.vgprWrites = vgprsOf(instruction.dst[0]);
+      effects.vgprWrites = vgprResultsOf(instruction);
       if (info.isValu()) {
         effects.valuWrites = scalarsWritten(instruction, info);
         if (info.has(isa::kInterpolates)) effects.interpolated = effects.vgprWrites;

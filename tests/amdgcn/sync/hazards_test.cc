@@ -20,6 +20,8 @@ void expect(Chip chip, const Listing& listing, isa::Xnack xnack = isa::Xnack::Of
 Instruction nop(int32_t waitStates) { return {.opcode = S_NOP, .mods = {waitStates - 1}}; }
 Instruction depctr(int32_t waits) { return {.opcode = S_WAITCNT_DEPCTR, .mods = {waits}}; }
 
+Instruction swap(Reg a, Reg b) { return {.opcode = V_SWAP_B32, .dst = {a, b}, .src = {b, a}}; }
+
 Instruction atomic(isa::Opcode opcode) {
   return {.opcode = opcode, .src = {Reg::none(), v(0), s(84, 4), kZero}};
 }
@@ -56,6 +58,7 @@ std::vector<TimedHazard> timedHazards() {
     {"ValuToDivFmas",      compare(kVccPair),    kDivFmas,                   move(kVccPair),       {4, 4, 4, 4, 0, 0}},
     {"ValuToVccz",         compare(kVccPair),    use(Reg(251, 1)),           compare(s(0, 2)),     {5, 5, 5, 5, 0, 0}},
     {"VgprToDpp",          move(v(1)),           dpp(v(0), v(1)),            move(v(2)),           {kNo, kNo, 2, 2, 0, 0}},
+    {"SwapToDpp",          swap(v(5), v(1)),     dpp(v(0), v(1)),            swap(v(5), v(2)),     {kNo, kNo, kNo, 2, 0, 0}},
     {"ValuExecToDpp",      cmpx,                 dpp(v(0), v(1)),            move(kExecPair),      {kNo, kNo, 5, 5, 0, 0}},
     {"SetRegToGetReg",     setReg(kRounding),    getReg(kRounding),          setReg(kTrapStatus),  {2, 2, 2, 2, 0, 0}},
     {"SetRegToSetReg",     setReg(kRounding),    setReg(kRounding),          setReg(kTrapStatus),  {1, 1, 2, 2, 0, 0}},
@@ -65,6 +68,7 @@ std::vector<TimedHazard> timedHazards() {
     {"M0ToInterpolation",  writeM0,              interpolate(v(0)),          move(s(0)),           {0, 0, 0, 1, 0, 0}},
     {"WideStoreToValu",    store(v(0, 4)),       move(v(3)),                 store(v(2, 2)),       {1, 1, 1, 1, 0, 0}},
     {"WideStoreWithOffset", store(v(0, 4)),      move(v(0)),                 store(v(0, 4), s(1)), {1, 1, 1, 1, 0, 0}},
+    {"WideStoreToSwap",    store(v(0, 4)),       swap(v(5), v(3)),           store(v(2, 2)),       {kNo, kNo, kNo, 1, 0, 0}},
     {"AtomicToDenormMode", atomic(BUFFER_ATOMIC_FMIN), kDenormMode,          atomic(BUFFER_ATOMIC_ADD), {kNo, kNo, kNo, kNo, 3, 3}},
   };
   // clang-format on

@@ -92,6 +92,7 @@ class BugAnalysis {
  private:
   static Flags accessOf(const OpcodeInfo& info) {
     if (info.isDs()) return kLds;
+    if (info.format == isa::Format::Mimg) return kVmem;  // queries too
     return info.isVmem() && info.accessesMemory() && info.format != isa::Format::Flat ? kVmem : 0;
   }
 

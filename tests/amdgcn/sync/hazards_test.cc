@@ -192,6 +192,9 @@ TEST(Gfx10Bugs, BranchBetweenLdsAndVectorMemory) {
   expect(Gfx1010, {{cure, ldsLoad(v(0)), load(v(1)), maybeBranch(0)}, {kEnd}});
   expect(Gfx1010, {{ldsLoad(v(0))}, {load(v(1)), branch(2)}, {load(v(2)), ldsLoad(v(3)), kEnd}});
   expect(Gfx1010, {{ldsLoad(v(0)), waitForStores(), branch(1)}, {load(v(1)), kEnd}});
+  const Instruction query = {
+      .opcode = IMAGE_GET_RESINFO, .dst = {v(1)}, .src = {v(2), Reg::none(), s(8, 8)}};
+  expect(Gfx1010, {{ldsLoad(v(0)), branch(1)}, {cure, query, kEnd}});
   expect(Gfx1030, {{ldsLoad(v(0)), branch(1)}, {load(v(1)), kEnd}});
 }
 

@@ -228,7 +228,7 @@ Value Builder::signedConstant(Type type, int64_t number) {
 Value Builder::floatConstant(Type type, double number) {
   return State::guarded(state_, [&](State& s) {
     const unsigned width = type.isPointer() ? 0 : type.elementBits();
-    if (width != 16 && width != 32 && width != 64)
+    if (!isFloatWidth(width))
       s.misuse("a float has 16, 32 or 64 bits, and {} has not", ir::nameOf(type));
     return makeConstant(s, type, floatBits(number, width), false);
   });

@@ -6,6 +6,7 @@
 #include "gcnc/ir/resources.h"
 #include "gcnc/ir/verifier.h"
 #include "gcnc/support/bits.h"
+#include "gcnc/support/float_bits.h"
 
 namespace gcnc::ir {
 namespace {
@@ -63,8 +64,6 @@ constexpr ImmediateLimits kImmediateLimits[] = {
     {Op::Export, {63, 15, 1, 1}},  // target, channels, done, valid mask
     {Op::ExportPacked, {63, 15, 1, 1}},
 };
-
-constexpr bool isFloatWidth(unsigned bits) { return bits == 16 || bits == 32 || bits == 64; }
 
 // These go to the hardware as they are. Others may become arithmetic, which works by element.
 constexpr bool takesPackedVectors(Op op) {

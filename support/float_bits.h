@@ -9,6 +9,8 @@
 
 namespace gcnc {
 
+constexpr bool isFloatWidth(unsigned bits) { return bits == 16 || bits == 32 || bits == 64; }
+
 // The nearest float of 16, 32 or 64 bits, with ties to even. A narrowed NaN loses its payload.
 constexpr uint64_t floatBits(double number, unsigned width) {
   constexpr int kFractionBits = 52;

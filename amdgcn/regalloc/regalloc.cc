@@ -4,7 +4,6 @@
 
 #include "gcnc/amdgcn/regalloc/assign.h"
 #include "gcnc/amdgcn/regalloc/hoist_loads.h"
-#include "gcnc/amdgcn/regalloc/registers.h"
 #include "gcnc/amdgcn/regalloc/units.h"
 #include "gcnc/ir/diagnostic.h"
 

@@ -92,8 +92,8 @@ class BugAnalysis {
  private:
   static Flags accessOf(const OpcodeInfo& info) {
     if (info.isDs()) return kLds;
-    if (info.format == isa::Format::Mimg) return kVmem;  // queries too
-    return info.isVmem() && info.accessesMemory() && info.format != isa::Format::Flat ? kVmem : 0;
+    // Image queries count; cache controls, which have no operands, do not.
+    return info.isVmem() && info.srcCount != 0 && info.format != isa::Format::Flat ? kVmem : 0;
   }
 
   bool isSet(Flags flags) const { return (state_.flags & flags) != 0; }

@@ -15,17 +15,18 @@ namespace {
 constexpr size_t kMaxFileBytes = 64 << 20;
 constexpr std::string_view kFeatures[] = {"wavefrontsize32", "wavefrontsize64", "cumode", "xnack"};
 
+llvm::StringRef fromFirstWord(llvm::StringRef text) {
+  text.consume_front("\xEF\xBB\xBF");
+  return text.ltrim();
+}
+
 // MIR is YAML, whose comments and document marks mean nothing in LLVM IR.
 bool looksLikeMir(llvm::StringRef text) {
-  text.consume_front("\xEF\xBB\xBF");
-  text = text.ltrim();
+  text = fromFirstWord(text);
   return text.starts_with("#") || text.starts_with("---") || text.starts_with("name:");
 }
 
-bool looksLikeGlsl(llvm::StringRef text) {
-  text.consume_front("\xEF\xBB\xBF");
-  return text.ltrim().starts_with("#version ");
-}
+bool looksLikeGlsl(llvm::StringRef text) { return fromFirstWord(text).starts_with("#version "); }
 
 // It has a byte-order mark, or starts with two characters of ASCII.
 bool looksLikeUtf16(llvm::StringRef bytes) {
